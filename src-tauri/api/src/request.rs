@@ -1,0 +1,153 @@
+//! Every request with its reply. The enum, the handler trait, the dispatcher and the TypeScript all come from this list.
+
+use std::collections::BTreeMap;
+
+use crate::*;
+
+/// A request's parameters, tied to its reply.
+pub trait Call: Into<Request> {
+    type Reply: serde::de::DeserializeOwned;
+}
+
+macro_rules! requests {
+    ($($(#[$doc:meta])* $method:ident: $name:ident { $($(#[$attr:meta])* $field:ident: $type:ty),* $(,)? } -> $reply:ty;)*) => {
+        wire! {$(
+            $(#[$doc])*
+            pub struct $name { $($(#[$attr])* pub $field: $type),* }
+        )*}
+
+        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, ts_rs::TS)]
+        #[serde(tag = "method", content = "params", rename_all = "snake_case")]
+        pub enum Request { $($name($name)),* }
+
+        $(
+            impl From<$name> for Request {
+                fn from(params: $name) -> Self {
+                    Self::$name(params)
+                }
+            }
+
+            impl Call for $name {
+                type Reply = $reply;
+            }
+        )*
+
+        /// A request without a handler does not compile.
+        pub trait Handler: Sync {
+            $(fn $method(&self, params: $name) -> impl Future<Output = ApiResult<$reply>> + Send;)*
+        }
+
+        pub async fn dispatch(handler: &impl Handler, request: Request) -> ApiResult<serde_json::Value> {
+            let reply = match request {
+                $(Request::$name(params) => serde_json::to_value(Box::pin(handler.$method(params)).await?),)*
+            };
+            reply.map_err(|error| ApiError::new(ErrorCode::Internal, format!("The reply could not be written: {error}")))
+        }
+
+        pub(crate) fn declare_requests(declarations: &mut crate::typescript::Declarations) {
+            $(declarations.request::<$name, $reply>(stringify!($method));)*
+        }
+    };
+}
+
+requests! {
+    /// Stores the session and its first message, then starts the agent. The same message id gives the same session.
+    create_session: CreateSession {
+        cwd: String,
+        /// Null takes the default agent.
+        agent: Option<AgentChoice>,
+        message: Message,
+        /// Covers every request of the session. Null asks during turns, and follows the settings outside them.
+        permissions: Option<PermissionPolicy>,
+        cap_ms: Option<u64>,
+        /// Config options to start with, by id, over the remembered ones.
+        options: BTreeMap<String, String>,
+    } -> SessionSummary;
+
+    /// Answered once the message is stored. Starts or resumes the agent if need be.
+    send_message: SendMessage { session_id: SessionId, message: Message, delivery: Delivery } -> ();
+
+    edit_queue: EditQueue { session_id: SessionId, edit: QueueEdit } -> ();
+
+    /// Takes the nudge. `confirmed` answers a `needs_confirmation` problem with yes.
+    resume_session: ResumeSession { session_id: SessionId, confirmed: bool } -> ();
+
+    /// A null scope is the main Stop on offer, and a null turn is the latest.
+    cancel_session: CancelSession { session_id: SessionId, scope: Option<StopScope>, turn: Option<u32> } -> ();
+
+    /// Answered once the task reads "stopping". A refusal arrives as the task's `notice`.
+    stop_session_async_task: StopSessionAsyncTask { session_id: SessionId, task_id: TaskId } -> ();
+
+    keep_task_running: KeepTaskRunning { session_id: SessionId, task_id: TaskId, keep: bool } -> ();
+
+    /// The cleared default for a session that is not holding or not known.
+    get_session_background_hold: GetSessionBackgroundHold { session_id: SessionId } -> BackgroundHold;
+
+    extend_hold: ExtendHold { session_id: SessionId, by_ms: u64 } -> ();
+
+    /// `conflict` if it has been answered or withdrawn already.
+    answer_request: AnswerRequest { session_id: SessionId, request_id: RequestId, answer: Answer } -> ();
+
+    set_config_option: SetConfigOption { session_id: SessionId, id: String, value: String } -> ();
+
+    /// A null field stays as it is.
+    update_session: UpdateSession {
+        session_id: SessionId,
+        title: Option<String>,
+        pinned: Option<bool>,
+        archived: Option<bool>,
+        cap_ms: Option<u64>,
+    } -> ();
+
+    mark_session_read: MarkSessionRead { session_id: SessionId } -> ();
+
+    /// Answered once its work has stopped and it is gone.
+    delete_session: DeleteSession { session_id: SessionId } -> ();
+
+    /// Most recently active first.
+    list_sessions: ListSessions {} -> Vec<SessionSummary>;
+
+    /// The one session whose id begins so.
+    find_session: FindSession { prefix: String } -> SessionId;
+
+    get_session: GetSession { session_id: SessionId } -> SessionDetail;
+
+    list_turns: ListTurns { session_id: SessionId } -> Vec<Turn>;
+
+    read_rows: ReadRows { session_id: SessionId, query: RowQuery } -> RowPage;
+
+    /// Like `read_rows`, but the page comes as a `rows-page` event of the subscription, so it cannot cross a change.
+    load_rows: LoadRows { subscription: u64, query: RowQuery } -> ();
+
+    read_output: ReadOutput { session_id: SessionId, row: RowId, from: u64 } -> Output;
+
+    list_agents: ListAgents {} -> Vec<AgentInfo>;
+
+    /// The folders in one folder, for the picker. An empty path is the home folder, and `~` is expanded.
+    list_folders: ListFolders { path: String } -> Folder;
+
+    get_host_status: GetHostStatus {} -> HostStatus;
+
+    /// `busy` while work runs, unless forced. Answered once the agents have ended.
+    stop_host: StopHost { force: bool } -> ();
+}
+
+wire! {
+    pub struct Folder {
+        pub path: String,
+        pub parent: Option<String>,
+        /// Names, sorted.
+        pub folders: Vec<String>,
+    }
+
+    pub struct HostStatus {
+        pub pid: u32,
+        pub version: String,
+        pub data_folder: String,
+        /// Sessions that are running or have live tasks.
+        pub working: Vec<SessionId>,
+        /// Agent processes, warm ones included.
+        pub agents: u32,
+        pub clients: u32,
+    }
+}

@@ -1,0 +1,599 @@
+// Generated from src-tauri/api by `npm run generate`. Do not edit.
+
+/**
+ * What a session is doing, beside its status.
+ */
+export type Activity = "idle" | "starting" | "thinking" | "waiting" | "needs_answer" | "stopping";
+
+export type AgentChoice = { "type": "known", id: AgentId, } | { "type": "command", command: string, };
+
+export type AgentId = string;
+
+export type AgentInfo = { id: AgentId, name: string, description: string, 
+/**
+ * It needs no account, and is no model.
+ */
+demo: boolean, };
+
+export type AgentState = { options: Array<ConfigOption>, commands: Array<SlashCommand>, usage: Usage, limits: Array<UsageLimit>, acceptsImages: boolean, canFork: boolean, };
+
+export type Answer = { "type": "option", id: string, } | { "type": "form", values: { [key in string]: JsonValue }, } | { "type": "decline" };
+
+/**
+ * `conflict` if it has been answered or withdrawn already.
+ */
+export type AnswerRequest = { sessionId: SessionId, requestId: RequestId, answer: Answer, };
+
+export type ApiError = { code: ErrorCode, 
+/**
+ * The cause and the next step, in sentences for the user.
+ */
+message: string, 
+/**
+ * Text to show as it is, such as an agent's last stderr lines.
+ */
+detail: string | null, };
+
+export type Attachment = { "type": "stored", id: AttachmentId, name: string, mimeType: string, size: number, } | { "type": "mention", path: string, };
+
+export type AttachmentId = string;
+
+/**
+ * Why a session calls for the user.
+ */
+export type Attention = "reply_ended" | "settled" | "needs_answer" | "near_cap";
+
+export type BackgroundHold = { 
+/**
+ * The turn is over and the session waits.
+ */
+holding: boolean, 
+/**
+ * The tray: every live task, oldest first, also during a turn and after settling.
+ */
+tasks: Array<Task>, cap: Cap | null, };
+
+/**
+ * A null scope is the main Stop on offer, and a null turn is the latest.
+ */
+export type CancelSession = { sessionId: SessionId, scope: StopScope | null, turn: number | null, };
+
+export type Cap = { "type": "running", endsAt: number, } | { "type": "paused", leftMs: number, };
+
+export type Choice = { value: string, name: string, description: string | null, };
+
+/**
+ * Ids are the client's own, and one sequence serves requests and subscriptions.
+ */
+export type ClientFrame = { "type": "request", id: number, request: Request, } | { "type": "subscribe", id: number, topic: Topic, } | { "type": "acknowledge", id: number, batch: number, } | { "type": "unsubscribe", id: number, };
+
+/**
+ * One of the theme's 16 colours, or red, green and blue.
+ */
+export type Color = number | [number, number, number];
+
+export type CommandCard = { command: string, 
+/**
+ * Its one badge: "live", "exit 3", "finished", "stopped", "ended with the agent", "waiting" or "failed".
+ */
+badge: string, exitCode: number | null, endedAt: number | null, output: OutputTail, };
+
+export type CompletionReason = "turn_complete" | "held_until_cap" | "hold_stopped" | "hold_lost" | "interrupted" | "crashed" | "failed";
+
+/**
+ * A picker, such as the model. One that is on or off has the choices `true` and `false`.
+ */
+export type ConfigOption = { id: string, name: string, 
+/**
+ * `model`, `mode`, `thought_level`, or a word of the agent's own.
+ */
+category: string | null, value: string, choices: Array<Choice>, };
+
+/**
+ * What the user can do next.
+ */
+export type Controls = { 
+/**
+ * The latest turn, counted from 1. A Stop names it.
+ */
+turn: number, 
+/**
+ * When the running turn began. While it is set, a message is queued or steers.
+ */
+turnStartedAt: number | null, 
+/**
+ * The activity row's words: "Thinking…", "Waiting on background task (2)". Empty when idle.
+ */
+activityLabel: string, 
+/**
+ * The Stops that apply, the main one first.
+ */
+stops: Array<StopOffer>, 
+/**
+ * Open requests, oldest first.
+ */
+requests: Array<OpenRequest>, nudge: Nudge | null, };
+
+export type Cost = { amount: number, currency: string, };
+
+/**
+ * Stores the session and its first message, then starts the agent. The same message id gives the same session.
+ */
+export type CreateSession = { cwd: string, 
+/**
+ * Null takes the default agent.
+ */
+agent: AgentChoice | null, message: Message, 
+/**
+ * Covers every request of the session. Null asks during turns, and follows the settings outside them.
+ */
+permissions: PermissionPolicy | null, capMs: number | null, 
+/**
+ * Config options to start with, by id, over the remembered ones.
+ */
+options: { [key in string]: string }, };
+
+/**
+ * Answered once its work has stopped and it is gone.
+ */
+export type DeleteSession = { sessionId: SessionId, };
+
+/**
+ * When a message goes to the agent. With nothing to wait for, each goes at once.
+ */
+export type Delivery = "now" | "after_turn" | "after_background";
+
+export type EditQueue = { sessionId: SessionId, edit: QueueEdit, };
+
+export type ErrorCode = "invalid" | "not_found" | "ambiguous" | "conflict" | "busy" | "too_large" | "folder_missing" | "agent_missing" | "signed_out" | "needs_confirmation" | "agent_exited" | "agent_failed" | "settings" | "storage" | "disconnected" | "version_mismatch" | "internal";
+
+/**
+ * A snapshot can come again at any time, when the client has fallen behind. It replaces all that came before.
+ */
+export type Event = { "type": "sessions-snapshot", sessions: Array<SessionSummary>, holds: { [key in SessionId]: BackgroundHold }, } | { "type": "session-snapshot", state: SessionState, page: RowPage, } | { "type": "session-status-changed", session: SessionSummary, } | { "type": "session-background-hold", sessionId: SessionId, hold: BackgroundHold, } | { "type": "session-controls-changed", controls: Controls, } | { "type": "session-queue-changed", queue: Queue, } | { "type": "session-agent-changed", agent: AgentState, } | { "type": "session-deleted", sessionId: SessionId, } | { "type": "turn-changed", turn: Turn, } | { "type": "row-added", row: Row, } | { "type": "row-changed", row: Row, } | { "type": "row-appended", id: RowId, helper: TaskId | null, text: string, } | { "type": "rows-folded", fold: RowId, rows: Array<RowId>, } | { "type": "rows-page", query: RowQuery, page: RowPage, } | { "type": "attention", sessionId: SessionId, reason: Attention, title: string, body: string, };
+
+export type ExtendHold = { sessionId: SessionId, byMs: number, };
+
+export type Field = { id: string, kind: FieldKind, title: string, description: string | null, required: boolean, choices: Array<Choice>, default: JsonValue | null, };
+
+export type FieldKind = "text" | "number" | "integer" | "boolean" | "one" | "many";
+
+export type FileDiff = { path: string, 
+/**
+ * Set for a rename.
+ */
+oldPath: string | null, 
+/**
+ * Unified hunks, from the first `@@` on. Empty for a binary file or a pure rename.
+ */
+hunks: string, added: number, removed: number, };
+
+/**
+ * The one session whose id begins so.
+ */
+export type FindSession = { prefix: string, };
+
+export type Folder = { path: string, parent: string | null, 
+/**
+ * Names, sorted.
+ */
+folders: Array<string>, };
+
+export type GetHostStatus = Record<symbol, never>;
+
+export type GetSession = { sessionId: SessionId, };
+
+/**
+ * The cleared default for a session that is not holding or not known.
+ */
+export type GetSessionBackgroundHold = { sessionId: SessionId, };
+
+export type HostFrame = { "type": "reply", id: number, result: JsonValue, } | { "type": "error", id: number, error: ApiError, } | { "type": "events", id: number, batch: number, events: Array<Event>, };
+
+export type HostStatus = { pid: number, version: string, dataFolder: string, 
+/**
+ * Sessions that are running or have live tasks.
+ */
+working: Array<SessionId>, 
+/**
+ * Agent processes, warm ones included.
+ */
+agents: number, clients: number, };
+
+export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
+export type KeepTaskRunning = { sessionId: SessionId, taskId: TaskId, keep: boolean, };
+
+export type Level = "info" | "warning" | "error";
+
+export type ListAgents = Record<symbol, never>;
+
+/**
+ * The folders in one folder, for the picker. An empty path is the home folder, and `~` is expanded.
+ */
+export type ListFolders = { path: string, };
+
+/**
+ * Most recently active first.
+ */
+export type ListSessions = Record<symbol, never>;
+
+export type ListTurns = { sessionId: SessionId, };
+
+/**
+ * Like `read_rows`, but the page comes as a `rows-page` event of the subscription, so it cannot cross a change.
+ */
+export type LoadRows = { subscription: number, query: RowQuery, };
+
+export type Location = { path: string, line: number | null, };
+
+export type MarkSessionRead = { sessionId: SessionId, };
+
+export type Message = { id: MessageId, text: string, attachments: Array<Attachment>, };
+
+/**
+ * Chosen by the client, so that a message sent again after a dropped connection is delivered once.
+ */
+export type MessageId = string;
+
+/**
+ * The offer to carry on after work was cut short. `resume_session` takes it.
+ */
+export type Nudge = { text: string, 
+/**
+ * The button's words.
+ */
+action: string, 
+/**
+ * Why the last turn failed, if it did.
+ */
+problem: ApiError | null, };
+
+export type OpenRequest = { id: RequestId, row: RowId, 
+/**
+ * The name of the helper that asks.
+ */
+helper: string | null, origin: Origin | null, title: string, description: string | null, 
+/**
+ * The command that would run.
+ */
+command: string | null, 
+/**
+ * What would change, such as a diff.
+ */
+content: Array<ToolContent>, 
+/**
+ * A permission's choices. Empty for a form.
+ */
+options: Array<PermissionOption>, form: Array<Field> | null, };
+
+export type OptionKind = "allow_once" | "allow_always" | "reject_once" | "reject_always" | "other";
+
+/**
+ * Why the agent spoke outside a turn.
+ */
+export type Origin = { 
+/**
+ * A task's end woke it.
+ */
+taskNotification: boolean, taskName: string | null, };
+
+export type Output = { 
+/**
+ * Every kept line from the position asked for, the tail included.
+ */
+lines: Array<OutputLine>, 
+/**
+ * Ask from here next time, and replace the lines from here on with the answer.
+ */
+next: number, 
+/**
+ * See `OutputTail::start`.
+ */
+start: number, live: boolean, };
+
+export type OutputLine = { 
+/**
+ * The byte of the command's output at which the line begins. It is the line's identity.
+ */
+position: number, spans: Array<Span>, 
+/**
+ * Bytes left out just before this line.
+ */
+omitted?: number, 
+/**
+ * No line break follows: the line is still being written, or is so long that it goes on in the next.
+ */
+open?: boolean, };
+
+/**
+ * The end of the output, as its card shows it.
+ */
+export type OutputTail = { 
+/**
+ * The last 20 lines. These can still be redrawn; earlier ones cannot.
+ */
+lines: Array<OutputLine>, 
+/**
+ * The position of the first line. It moves when the agent replaces the output: drop lines before it.
+ */
+start: number, 
+/**
+ * The position after the last byte.
+ */
+end: number, };
+
+/**
+ * `before` and `after` leave out the row that they name; `around` includes it.
+ */
+export type PageAnchor = { "type": "end" } | { "type": "before", row: RowId, } | { "type": "after", row: RowId, } | { "type": "around", row: RowId, };
+
+export type PermissionOption = { id: string, name: string, kind: OptionKind, };
+
+/**
+ * How requests are answered.
+ */
+export type PermissionPolicy = "ask" | "allow" | "deny";
+
+export type PlanEntry = { text: string, status: PlanStatus, };
+
+export type PlanStatus = "pending" | "in_progress" | "completed" | "cancelled";
+
+export type Question = { title: string, description: string | null, 
+/**
+ * The command that would run.
+ */
+command: string | null, 
+/**
+ * What would change, such as a diff.
+ */
+content: Array<ToolContent>, 
+/**
+ * A permission's choices. Empty for a form.
+ */
+options: Array<PermissionOption>, form: Array<Field> | null, };
+
+export type Queue = { items: Array<QueuedMessage>, paused: boolean, };
+
+export type QueueEdit = { "type": "rewrite", id: MessageId, text: string, } | { "type": "remove", id: MessageId, } | { "type": "move", id: MessageId, before: MessageId | null, } | { "type": "deliver", id: MessageId, delivery: Delivery, } | { "type": "pause" } | { "type": "resume" };
+
+export type QueuedMessage = { delivery: Delivery, 
+/**
+ * The agent has been handed it and has not taken it up yet. It can no longer be changed.
+ */
+sending: boolean, id: MessageId, text: string, attachments: Array<Attachment>, };
+
+export type ReadOutput = { sessionId: SessionId, row: RowId, from: number, };
+
+export type ReadRows = { sessionId: SessionId, query: RowQuery, };
+
+export type Request = { "method": "create_session", "params": CreateSession } | { "method": "send_message", "params": SendMessage } | { "method": "edit_queue", "params": EditQueue } | { "method": "resume_session", "params": ResumeSession } | { "method": "cancel_session", "params": CancelSession } | { "method": "stop_session_async_task", "params": StopSessionAsyncTask } | { "method": "keep_task_running", "params": KeepTaskRunning } | { "method": "get_session_background_hold", "params": GetSessionBackgroundHold } | { "method": "extend_hold", "params": ExtendHold } | { "method": "answer_request", "params": AnswerRequest } | { "method": "set_config_option", "params": SetConfigOption } | { "method": "update_session", "params": UpdateSession } | { "method": "mark_session_read", "params": MarkSessionRead } | { "method": "delete_session", "params": DeleteSession } | { "method": "list_sessions", "params": ListSessions } | { "method": "find_session", "params": FindSession } | { "method": "get_session", "params": GetSession } | { "method": "list_turns", "params": ListTurns } | { "method": "read_rows", "params": ReadRows } | { "method": "load_rows", "params": LoadRows } | { "method": "read_output", "params": ReadOutput } | { "method": "list_agents", "params": ListAgents } | { "method": "list_folders", "params": ListFolders } | { "method": "get_host_status", "params": GetHostStatus } | { "method": "stop_host", "params": StopHost };
+
+export type RequestId = string;
+
+export type RequestState = "open" | "allowed" | "denied" | "answered" | "withdrawn";
+
+/**
+ * Takes the nudge. `confirmed` answers a `needs_confirmation` problem with yes.
+ */
+export type ResumeSession = { sessionId: SessionId, confirmed: boolean, };
+
+export type Row = { id: RowId, 
+/**
+ * The helper whose transcript it belongs to; null for the session's own.
+ */
+helper: TaskId | null, turn: number, 
+/**
+ * Null in a turn that the user prompted.
+ */
+origin: Origin | null, 
+/**
+ * A heading to draw above the row, such as `Continued after “Run the build”`.
+ */
+divider: string | null, 
+/**
+ * The `work` row under which it is folded.
+ */
+fold: RowId | null, createdAt: number, 
+/**
+ * Markdown for `assistant` and `thought`, plain text for the rest. A tool's is its title.
+ */
+text: string, body: RowBody, };
+
+export type RowBody = { "type": "user", attachments: Array<Attachment>, } | { "type": "assistant" } | { "type": "thought" } | { "type": "tool" } & ToolCard | { "type": "plan", entries: Array<PlanEntry>, } | { "type": "request", id: RequestId, helper: string | null, question: Question, state: RequestState, outcome: string, } | { "type": "notice", level: Level, detail: string | null, } | { "type": "unknown", json: string, } | { "type": "work", folded: number, } | { "type": "footer", outcome: TurnOutcome, durationMs: number, cost: Cost | null, problem: ApiError | null, 
+/**
+ * The final reply, for Copy.
+ */
+reply: RowId | null, };
+
+/**
+ * A row's place in its session. Later rows have higher ids; a transcript's ids need not be consecutive.
+ */
+export type RowId = number;
+
+export type RowPage = { 
+/**
+ * Oldest first.
+ */
+rows: Array<Row>, hasOlder: boolean, hasNewer: boolean, };
+
+export type RowQuery = { helper: TaskId | null, at: PageAnchor, limit: number, 
+/**
+ * The `work` rows whose folded rows to include. Null includes every folded row.
+ */
+openFolds: Array<RowId> | null, };
+
+/**
+ * Answered once the message is stored. Starts or resumes the agent if need be.
+ */
+export type SendMessage = { sessionId: SessionId, message: Message, delivery: Delivery, };
+
+export type SessionDetail = { state: SessionState, 
+/**
+ * Ended ones too.
+ */
+tasks: Array<Task>, turns: Array<Turn>, };
+
+export type SessionId = string;
+
+/**
+ * A session without its rows.
+ */
+export type SessionState = { session: SessionSummary, hold: BackgroundHold, controls: Controls, queue: Queue, agent: AgentState, };
+
+export type SessionSummary = { id: SessionId, title: string, cwd: string, agent: AgentId, agentName: string, status: Status, completionReason: CompletionReason | null, turnCompleted: boolean, resumable: boolean, activity: Activity, 
+/**
+ * The line under the title in the list, such as "Waiting on 2 tasks". May be empty.
+ */
+statusLine: string, 
+/**
+ * Cleared by `mark_session_read`.
+ */
+unread: Attention | null, pinned: boolean, archived: boolean, createdAt: number, updatedAt: number, };
+
+export type SetConfigOption = { sessionId: SessionId, id: string, value: string, };
+
+export type SlashCommand = { name: string, description: string, hint: string | null, };
+
+export type Span = { text: string, color?: Color, background?: Color, bold?: boolean, dim?: boolean, italic?: boolean, underline?: boolean, };
+
+export type Status = "queued" | "running" | "completed" | "cancelled" | "error";
+
+/**
+ * `busy` while work runs, unless forced. Answered once the agents have ended.
+ */
+export type StopHost = { force: boolean, };
+
+export type StopOffer = { scope: StopScope, 
+/**
+ * "Stop reply", "Stop waiting", "Stop everything" or "Force stop".
+ */
+label: string, 
+/**
+ * The names of the tasks that it would end.
+ */
+ends: Array<string>, };
+
+export type StopScope = "reply" | "waiting" | "everything";
+
+/**
+ * Answered once the task reads "stopping". A refusal arrives as the task's `notice`.
+ */
+export type StopSessionAsyncTask = { sessionId: SessionId, taskId: TaskId, };
+
+export type Task = { id: TaskId, name: string, kind: TaskKind, state: TaskState, exitCode: number | null, canStop: boolean, keepRunning: boolean, startedAt: number, endedAt: number | null, 
+/**
+ * The helper that started it.
+ */
+parent: TaskId | null, 
+/**
+ * Its card, in the transcript of `parent` or else the session's. `read_output` takes it.
+ */
+row: RowId | null, 
+/**
+ * A shell's last line, or a helper's current step.
+ */
+progress: string | null, 
+/**
+ * The first local URL in its output.
+ */
+url: string | null, 
+/**
+ * Why its Stop was refused, failed or is unconfirmed.
+ */
+notice: string | null, };
+
+/**
+ * A helper's id is also the id of its transcript.
+ */
+export type TaskId = string;
+
+export type TaskKind = "shell" | "monitor" | "helper" | "process" | "other";
+
+export type TaskState = "running" | "stopping" | "completed" | "failed" | "stopped" | "ended_with_session";
+
+export type ToolCard = { kind: ToolKind, status: ToolStatus, 
+/**
+ * The agent's words for what the call is for.
+ */
+description: string | null, locations: Array<Location>, content: Array<ToolContent>, 
+/**
+ * Set for a shell command.
+ */
+command: CommandCard | null, 
+/**
+ * The task that it started. A helper's id opens that helper's transcript.
+ */
+task: TaskId | null, };
+
+export type ToolContent = { "type": "text", text: string, } | { "type": "diff" } & FileDiff | { "type": "image", mimeType: string, data: string, };
+
+export type ToolKind = "read" | "edit" | "delete" | "move" | "search" | "execute" | "think" | "fetch" | "helper" | "other";
+
+/**
+ * For a call that started a task, this follows the task and not its launch.
+ */
+export type ToolStatus = "pending" | "running" | "completed" | "failed" | "stopped" | "ended_with_session";
+
+export type Topic = { "type": "sessions" } | { "type": "session", sessionId: SessionId, helper: TaskId | null, };
+
+export type Turn = { number: number, outcome: TurnOutcome, 
+/**
+ * The turn's first row.
+ */
+row: RowId, 
+/**
+ * The start of its prompt, on one line.
+ */
+preview: string, startedAt: number, endedAt: number | null, };
+
+export type TurnOutcome = "running" | "completed" | "stopped" | "failed";
+
+/**
+ * A null field stays as it is.
+ */
+export type UpdateSession = { sessionId: SessionId, title: string | null, pinned: boolean | null, archived: boolean | null, capMs: number | null, };
+
+export type Usage = { 
+/**
+ * Tokens in the context.
+ */
+used: number | null, size: number | null, 
+/**
+ * Of the whole session.
+ */
+cost: Cost | null, };
+
+export type UsageLimit = { label: string, usedPercent: number | null, 
+/**
+ * RFC 3339.
+ */
+resetsAt: string | null, exceeded: boolean, };
+
+export type Requests = {
+  create_session: { params: CreateSession, reply: SessionSummary },
+  send_message: { params: SendMessage, reply: null },
+  edit_queue: { params: EditQueue, reply: null },
+  resume_session: { params: ResumeSession, reply: null },
+  cancel_session: { params: CancelSession, reply: null },
+  stop_session_async_task: { params: StopSessionAsyncTask, reply: null },
+  keep_task_running: { params: KeepTaskRunning, reply: null },
+  get_session_background_hold: { params: GetSessionBackgroundHold, reply: BackgroundHold },
+  extend_hold: { params: ExtendHold, reply: null },
+  answer_request: { params: AnswerRequest, reply: null },
+  set_config_option: { params: SetConfigOption, reply: null },
+  update_session: { params: UpdateSession, reply: null },
+  mark_session_read: { params: MarkSessionRead, reply: null },
+  delete_session: { params: DeleteSession, reply: null },
+  list_sessions: { params: ListSessions, reply: Array<SessionSummary> },
+  find_session: { params: FindSession, reply: SessionId },
+  get_session: { params: GetSession, reply: SessionDetail },
+  list_turns: { params: ListTurns, reply: Array<Turn> },
+  read_rows: { params: ReadRows, reply: RowPage },
+  load_rows: { params: LoadRows, reply: null },
+  read_output: { params: ReadOutput, reply: Output },
+  list_agents: { params: ListAgents, reply: Array<AgentInfo> },
+  list_folders: { params: ListFolders, reply: Folder },
+  get_host_status: { params: GetHostStatus, reply: HostStatus },
+  stop_host: { params: StopHost, reply: null },
+};
