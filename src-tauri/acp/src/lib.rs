@@ -1,1 +1,2 @@
-
+mod launch;
+pub use launch::*;

@@ -1,1 +1,2 @@
-
+mod paths;
+pub use paths::Paths;
