@@ -9,6 +9,10 @@ wire! {
         pub description: String,
         /// It needs no account, and is no model.
         pub demo: bool,
+        /// It is installed, or the settings give its command.
+        pub installed: bool,
+        /// A session that names no agent gets this one.
+        pub default: bool,
     }
 }
 
