@@ -1,2 +1,13 @@
+//! Finds or starts the host and talks to it.
+
+mod client;
+mod link;
+pub mod logging;
 mod paths;
+pub mod socket;
+mod start;
+
+pub use client::{Client, Subscription};
+pub use link::{Link, LinkReader, LinkWriter, caller};
 pub use paths::Paths;
+pub use start::host_program;
