@@ -1,0 +1,20 @@
+import { defineConfig } from "@playwright/test";
+import { CHROMIUM_NAMES, findOnPath } from "./scripts/path.mjs";
+
+export default defineConfig({
+  projects: ["scenarios", "cli", "browser", "window"].map((name) => ({ name, testDir: `tests/${name}` })),
+  testMatch: "*.spec.ts",
+  fullyParallel: true,
+  // A real agent is several processes, so each test gets about a core.
+  workers: "100%",
+  forbidOnly: Boolean(process.env.CI),
+  retries: 0,
+  timeout: 120_000,
+  expect: { timeout: 20_000 },
+  reporter: "list",
+  use: {
+    actionTimeout: 20_000,
+    screenshot: "only-on-failure",
+    launchOptions: { executablePath: findOnPath(...CHROMIUM_NAMES), args: ["--disable-gpu", "--disable-quic"] },
+  },
+});

@@ -1,0 +1,13 @@
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+
+/**
+ * The full path of the first of these programs that is on PATH.
+ * @param {string[]} names
+ */
+export function findOnPath(...names) {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
+}
+
+export const CHROMIUM_NAMES = ["chromium", "chromium-browser", "google-chrome"];
