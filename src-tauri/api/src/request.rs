@@ -99,6 +99,9 @@ requests! {
         cap_ms: Option<u64>,
     } -> ();
 
+    /// A new session that starts with this one's transcript and the agent's memory of it.
+    fork_session: ForkSession { session_id: SessionId } -> SessionSummary;
+
     mark_session_read: MarkSessionRead { session_id: SessionId } -> ();
 
     /// Answered once its work has stopped and it is gone.

@@ -43,7 +43,7 @@ wire! {
 
     pub struct CommandCard {
         pub command: String,
-        /// Its one badge: "live", "exit 3", "finished", "stopped", "ended with the agent", "waiting" or "failed".
+        /// Its one badge: "live", "exit 3", "finished", "stopped", "ended with the session", "waiting" or "failed".
         pub badge: String,
         pub exit_code: Option<i32>,
         pub ended_at: Option<Timestamp>,

@@ -39,6 +39,8 @@ wire! {
         pub exit_code: Option<i32>,
         pub can_stop: bool,
         pub keep_running: bool,
+        /// A process that left its agent's tree, such as tmux. It outlives the agent, and only its own Stop ends it.
+        pub detached: bool,
         pub started_at: Timestamp,
         pub ended_at: Option<Timestamp>,
         /// The helper that started it.

@@ -1,0 +1,92 @@
+//! Messages on their way to the agent. Each passes through the queue, if only for a moment.
+
+use holdfast_api::*;
+
+use crate::*;
+
+impl Session {
+    pub(crate) fn send(&mut self, message: Message, delivery: Delivery) -> ApiResult<()> {
+        require_content(&message.text, &message.attachments)?;
+        self.effects.push(Effect::Store(Write::Accepted(message.id.clone())));
+        let waits = match delivery {
+            Delivery::Now => false,
+            Delivery::AfterTurn => self.turn.is_some(),
+            Delivery::AfterBackground => self.is_running(),
+        };
+        // What has nothing to wait for goes ahead of a paused queue.
+        let delivery = if waits { delivery } else { Delivery::Now };
+        self.queue.items.push(QueuedMessage { message, delivery, sending: false });
+        Ok(())
+    }
+
+    pub(crate) fn edit_queue(&mut self, edit: QueueEdit) -> ApiResult<()> {
+        match edit {
+            QueueEdit::Rewrite { id, text } => {
+                let at = self.editable(&id)?;
+                require_content(&text, &self.queue.items[at].message.attachments)?;
+                self.queue.items[at].message.text = text;
+            }
+            QueueEdit::Remove { id } => {
+                self.queue.items.remove(self.editable(&id)?);
+            }
+            QueueEdit::Move { id, before } => {
+                let from = self.editable(&id)?;
+                let to = before.map_or(Ok(self.queue.items.len()), |before| self.position(&before))?;
+                let item = self.queue.items.remove(from);
+                self.queue.items.insert(if to > from { to - 1 } else { to }, item);
+            }
+            QueueEdit::Deliver { id, delivery } => {
+                let at = self.editable(&id)?;
+                self.queue.items[at].delivery = delivery;
+            }
+            QueueEdit::Pause => self.queue.paused = true,
+            QueueEdit::Resume => self.queue.paused = false,
+        }
+        Ok(())
+    }
+
+    fn position(&self, id: &MessageId) -> ApiResult<usize> {
+        let at = self.queue.items.iter().position(|item| item.message.id == *id);
+        at.ok_or_else(|| ApiError::new(ErrorCode::Conflict, "That message has been sent or removed already."))
+    }
+
+    fn editable(&self, id: &MessageId) -> ApiResult<usize> {
+        let at = self.position(id)?;
+        if self.queue.items[at].sending {
+            return Err(ApiError::new(ErrorCode::Conflict, "The agent has that message already."));
+        }
+        Ok(at)
+    }
+
+    /// After a Stop or a failure nothing starts by itself. A waiting Send now becomes an ordinary item, so no text is lost.
+    pub(crate) fn pause_queue(&mut self) {
+        self.queue.paused = !self.queue.items.is_empty();
+        for item in self.queue.items.iter_mut().filter(|item| item.delivery == Delivery::Now) {
+            item.delivery = Delivery::AfterTurn;
+        }
+    }
+
+    pub(crate) fn drain_queue(&mut self) {
+        if self.turn.is_none() && self.cancelling.is_none() {
+            let is_due = |item: &QueuedMessage| {
+                !self.queue.paused && (item.delivery != Delivery::AfterBackground || !self.is_running())
+            };
+            let items = &self.queue.items;
+            let next =
+                items.iter().position(|item| item.delivery == Delivery::Now).or_else(|| items.iter().position(is_due));
+            if let Some(at) = next.filter(|_| !self.is_importing()) {
+                let item = self.queue.items.remove(at);
+                self.begin_turn(item.message);
+            }
+        }
+        // A pause with nothing to hold back would only trap a later message.
+        self.queue.paused &= !self.queue.items.is_empty();
+    }
+}
+
+fn require_content(text: &str, attachments: &[Attachment]) -> ApiResult<()> {
+    if text.trim().is_empty() && attachments.is_empty() {
+        return Err(ApiError::new(ErrorCode::Invalid, "The message is empty."));
+    }
+    Ok(())
+}
