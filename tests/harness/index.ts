@@ -1,5 +1,5 @@
 import { copyFileSync, existsSync, linkSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import { fileURLToPath } from "node:url";
+import { resolve } from "node:path";
 import { test as base, expect, type TestInfo } from "@playwright/test";
 import { FakeAgent } from "./fake/agent.ts";
 import { readFrames, schemaFaults } from "./frames.ts";
@@ -17,7 +17,7 @@ export * from "./model/steps.ts";
 export { isAlive, kill, peakMemoryMiB } from "./processes.ts";
 export { gate, until } from "./wait.ts";
 
-const BUILT = fileURLToPath(new URL("../../target/debug", import.meta.url));
+const BUILT = resolve(import.meta.dirname, "../..", process.env.CARGO_TARGET_DIR ?? "target", "debug");
 
 type Fixtures = { model: Model; sandbox: Sandbox; holdfast: Holdfast; fake: FakeAgent };
 
