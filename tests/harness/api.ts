@@ -50,11 +50,11 @@ export class Api {
   #nextId = 1;
   #listeners = new Map<number, (frame) => void>();
 
-  static async connect(path: string, variables: object) {
+  static async connect(path: string, variables: object, loginShell: boolean) {
     const api = new Api();
     api.#socket = connect(path);
     const lines = createInterface({ input: api.#socket });
-    api.#send({ variables, loginShell: false });
+    api.#send({ variables, loginShell });
     api.hostPid = JSON.parse((await once(lines, "line"))[0]).pid;
     lines.on("line", (line) => {
       const frame = JSON.parse(line);

@@ -68,8 +68,8 @@ export class Holdfast {
   }
 
   /** A new connection to the host, which is started if need be. */
-  async connect() {
-    const open = () => Api.connect(`${this.sandbox.data}/host.sock`, this.sandbox.env);
+  async connect({ loginShell = false } = {}) {
+    const open = () => Api.connect(`${this.sandbox.data}/host.sock`, this.sandbox.env, loginShell);
     const api = await open().catch(async () => {
       // Any command starts the host, but an idle host stays only while it has a client.
       const { program } = await this.serve();
