@@ -68,6 +68,8 @@ export function agentVariables(modelUrl: string) {
 /** The same for what agents read from the home folder. */
 export function agentConfigs(modelUrl: string) {
   return {
+    // Claude's auto mode needs a check that only Anthropic's own servers make.
+    claude: { permissions: { defaultMode: "default" } },
     codex: {
       model: "scripted",
       model_provider: "scripted",

@@ -31,6 +31,7 @@ export class Sandbox {
       ...agentVariables(modelUrl),
     };
     const configs = agentConfigs(modelUrl);
+    this.write(`${this.home}/.claude/settings.json`, JSON.stringify(configs.claude));
     this.write(`${this.home}/.codex/config.toml`, toml(configs.codex));
     this.write(`${this.home}/.gemini/settings.json`, JSON.stringify(configs.gemini));
     for (const agent of [agents.claude, agents.codex, agents.opencode, agents.gemini]) this.use(agent);

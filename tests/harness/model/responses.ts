@@ -14,7 +14,11 @@ export const responses: Provider = {
       return fromModel ? [{ from: "model", text: textsOf(item.content).join("") }] : [];
     }),
 
-  aside: (_path, body) => (body.text?.format ? JSON.stringify({ title: TITLE }) : undefined),
+  // Codex asks for a title, and in its default mode for a review of what it wants to do.
+  aside(_path, body) {
+    const fields = body.text?.format?.schema?.properties;
+    if (fields) return JSON.stringify(fields.outcome ? { outcome: "allow" } : { title: TITLE });
+  },
 
   // Codex has no flag for the background: a command goes there when it outlasts the wait.
   shell: ({ command, name, background, escalate }) => ({
