@@ -24,7 +24,7 @@
   }
 </script>
 
-<dialog class:wide aria-labelledby={id} {onclose} {@attach show}>
+<dialog class={{ wide }} aria-labelledby={id} {onclose} {@attach show}>
   <h2 {id} class="truncate">{title}</h2>
   <div class="body stack">{@render children()}</div>
   {#if actions}<div class="actions line wrap">{@render actions()}</div>{/if}

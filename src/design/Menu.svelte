@@ -65,7 +65,7 @@
   role="menu"
   aria-label={label}
   tabindex="-1"
-  class:open
+  class={{ open }}
   {onkeydown}
   ontoggle={(event) => (open = event.newState === "open")}
 >

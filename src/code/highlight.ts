@@ -1,0 +1,39 @@
+export interface Job {
+  text: string;
+  language: string;
+}
+
+export interface Run {
+  text: string;
+  color?: string;
+}
+
+type Deliver = (lines: Run[][]) => void;
+
+/** One job at a time goes to the worker, so that code which changes or leaves the screen meanwhile costs nothing. */
+const waiting = new Map<Deliver, Job>();
+let running: Deliver | null = null;
+let worker: Worker | undefined;
+
+function runNext() {
+  const [next] = waiting;
+  running = next?.[0] ?? null;
+  if (!next) return;
+  waiting.delete(next[0]);
+  if (!worker) {
+    worker = new Worker(new URL("./highlight.worker.ts", import.meta.url), { type: "module" });
+    worker.onerror = (error) => console.warn("Code is shown without colours", error);
+    worker.onmessage = ({ data }: MessageEvent<Run[][]>) => {
+      running?.(data);
+      runNext();
+    };
+  }
+  worker.postMessage(next[1]);
+}
+
+/** Returns the function that withdraws the job if it has not begun. */
+export function highlight(job: Job, deliver: Deliver): () => void {
+  waiting.set(deliver, job);
+  if (!running) runNext();
+  return () => waiting.delete(deliver);
+}

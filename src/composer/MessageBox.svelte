@@ -1,0 +1,97 @@
+<!-- @component The box in which a message is written. It grows with its text. Its children are the row of controls. -->
+<script lang="ts">
+  import type { Snippet } from "svelte";
+  import { ImeGuard } from "./ime";
+
+  interface Props {
+    text: string;
+    label?: string;
+    placeholder?: string;
+    rows?: number;
+    /** Enter, with or without Ctrl or Alt. Shift+Enter is a new line. */
+    onenter: (event: KeyboardEvent) => void;
+    /** Sees the user's own keys first, and takes one by preventing its default. */
+    onkeydown?: (event: KeyboardEvent) => void;
+    children: Snippet;
+  }
+
+  let { text = $bindable(), label = "Message", placeholder, rows = 1, onenter, onkeydown, children }: Props = $props();
+
+  const ime = new ImeGuard();
+  let textarea: HTMLTextAreaElement;
+
+  export function focus() {
+    textarea.focus();
+  }
+
+  function handleKey(event: KeyboardEvent) {
+    if (ime.takes(event)) {
+      event.stopPropagation();
+      if (event.key === "Enter" && !event.isComposing) event.preventDefault();
+      return;
+    }
+    onkeydown?.(event);
+    if (event.defaultPrevented || event.key !== "Enter" || event.shiftKey) return;
+    event.preventDefault();
+    onenter(event);
+  }
+
+  $effect(focus);
+</script>
+
+<div class="box">
+  <div class="text">
+    <!-- An unseen copy gives the box its height. The start of the text is enough to reach the greatest. -->
+    <div class="copy verbatim" aria-hidden="true" data-text={text.slice(0, 4000)}></div>
+    <textarea
+      bind:this={textarea}
+      bind:value={text}
+      aria-label={label}
+      {placeholder}
+      {rows}
+      onkeydown={handleKey}
+      oncompositionend={(event) => ime.compositionEnded(event)}></textarea>
+  </div>
+  <div class="controls line wrap">{@render children()}</div>
+</div>
+
+<style>
+  .box {
+    flex: none;
+    border: 1px solid var(--border-strong);
+    border-radius: 12px;
+    background: var(--bg-field);
+  }
+  .box:has(textarea:focus) {
+    border-color: color-mix(in srgb, var(--accent) 70%, var(--border-strong));
+  }
+  .text {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr);
+  }
+  textarea,
+  .copy {
+    grid-area: 1 / 1;
+    max-height: 30vh;
+    padding: 12px 14px 6px;
+    font-size: 14px;
+    line-height: 22px;
+  }
+  .copy {
+    overflow: hidden;
+    visibility: hidden;
+  }
+  .copy::after {
+    content: attr(data-text) " ";
+  }
+  textarea {
+    border: 0;
+    outline: 0;
+    background: none;
+    resize: none;
+  }
+  .controls {
+    gap: 6px;
+    padding: 6px 10px 10px;
+  }
+</style>

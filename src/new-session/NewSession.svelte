@@ -1,0 +1,95 @@
+<script lang="ts" module>
+  import type { AgentChoice } from "../api";
+
+  /** The user's choices outlive the screen, as the draft does. Null takes the usual one. */
+  const picked = $state<{ folder: string | null; agent: AgentChoice | null }>({ folder: null, agent: null });
+</script>
+
+<script lang="ts">
+  import Sparkles from "@lucide/svelte/icons/sparkles";
+  import FirstRun from "../agents/FirstRun.svelte";
+  import { setup } from "../agents/setup.svelte";
+  import { call, Problem, type Message } from "../api";
+  import { currentRoute, navigate, sessionHref } from "../app/route";
+  import Screen from "../app/Screen.svelte";
+  import { draftFor } from "../composer/draft.svelte";
+  import MessageBox from "../composer/MessageBox.svelte";
+  import Button from "../design/Button.svelte";
+  import Callout from "../design/Callout.svelte";
+  import { sessionList } from "../sessions/list.svelte";
+  import AgentField from "./AgentField.svelte";
+  import FolderField from "./FolderField.svelte";
+
+  const DEMO_PROMPT = "Run the build in the background and tell me how it went.";
+  const RECENT_FOLDERS = 6;
+
+  const draft = draftFor(null);
+  let box: MessageBox;
+
+  const agents = $derived(setup.agents.map((entry) => entry.agent).filter(({ installed }) => installed));
+  const usual = $derived(agents.find((info) => info.default) ?? agents.find(({ demo }) => !demo) ?? agents[0]);
+  const recent = $derived([...new Set(sessionList.sessions.map(({ cwd }) => cwd))].slice(0, RECENT_FOLDERS));
+  const folder = $derived(picked.folder ?? recent[0] ?? "");
+  const agent: AgentChoice | null = $derived(picked.agent ?? (usual ? { type: "known", id: usual.id } : null));
+  const isDemo = $derived(agents.some(({ id, demo }) => demo && agent?.type === "known" && agent.id === id));
+
+  async function create(message: Message) {
+    if (!folder.trim()) throw new Problem("invalid", "Choose the folder that the agent will work in.");
+    const params = { cwd: folder.trim(), agent, message, permissions: null, capMs: null, options: {} };
+    const session = await call("create_session", $state.snapshot(params));
+    if (currentRoute().screen === "new") navigate(sessionHref(session.id));
+  }
+
+  const start = () => draft.send(create);
+
+  function suggest() {
+    draft.text = DEMO_PROMPT;
+    box.focus();
+  }
+</script>
+
+<Screen title="New session">
+  <div class="form stack">
+    <div>
+      <h2>What shall we work on?</h2>
+      <p class="muted">Builds, servers and helpers go on after the reply ends, also with this window closed.</p>
+    </div>
+    <FolderField bind:folder={() => folder, (path) => (picked.folder = path)} {recent} />
+    <AgentField bind:choice={() => agent, (choice) => (picked.agent = choice)} {agents} />
+    <MessageBox bind:this={box} bind:text={draft.text} placeholder="Describe the work" rows={3} onenter={start}>
+      <span class="grow">
+        {#if isDemo && !draft.text}
+          <Button variant="quiet" icon={Sparkles} onclick={suggest}>
+            <span class="truncate">Try: {DEMO_PROMPT}</span>
+          </Button>
+        {/if}
+      </span>
+      <Button variant="primary" disabled={!draft.ready} onclick={start}>{draft.sending ? "Starting…" : "Start"}</Button>
+    </MessageBox>
+    {#if draft.problem}<Callout message={draft.problem.message} detail={draft.problem.detail} />{/if}
+    <FirstRun
+      onchoose={(id) => {
+        picked.agent = { type: "known", id };
+        box.focus();
+      }}
+    />
+  </div>
+</Screen>
+
+<style>
+  .form {
+    gap: 18px;
+    width: 100%;
+    max-width: 640px;
+    margin: clamp(0px, 22vh - 90px, 140px) auto 0;
+  }
+  h2 {
+    margin-bottom: 2px;
+    font-size: 22px;
+    letter-spacing: -0.01em;
+  }
+  .form :global(.caption) {
+    font-size: 12px;
+    font-weight: 600;
+  }
+</style>

@@ -1,0 +1,88 @@
+<script lang="ts">
+  import AppWindow from "@lucide/svelte/icons/app-window";
+  import Archive from "@lucide/svelte/icons/archive";
+  import Ellipsis from "@lucide/svelte/icons/ellipsis";
+  import OctagonX from "@lucide/svelte/icons/octagon-x";
+  import Pencil from "@lucide/svelte/icons/pencil";
+  import Pin from "@lucide/svelte/icons/pin";
+  import Trash from "@lucide/svelte/icons/trash";
+  import { call, openWindow, type SessionState, type UpdateSession } from "../api";
+  import { navigate, shownSession } from "../app/route";
+  import Button from "../design/Button.svelte";
+  import Dialog from "../design/Dialog.svelte";
+  import Menu, { type MenuItem } from "../design/Menu.svelte";
+  import { report } from "../design/toasts.svelte";
+  import { endsLabel } from "../tray/stops";
+  import { stop } from "./session.svelte";
+
+  let { state: current }: { state: SessionState } = $props();
+
+  const session = $derived(current.session);
+  const formId = $props.id();
+  let dialog = $state<"rename" | "delete" | null>(null);
+  let title = $state("");
+  const close = () => (dialog = null);
+
+  function update(change: Partial<UpdateSession>) {
+    const unchanged = { sessionId: session.id, title: null, pinned: null, archived: null, capMs: null };
+    call("update_session", { ...unchanged, ...change }).catch(report);
+  }
+
+  function rename(event: SubmitEvent) {
+    event.preventDefault();
+    update({ title: title.trim() });
+    close();
+  }
+
+  async function remove() {
+    const sessionId = session.id;
+    close();
+    await call("delete_session", { sessionId });
+    if (shownSession() === sessionId) navigate("#/new");
+  }
+
+  const items: MenuItem[] = $derived([
+    { label: "Open in new window", icon: AppWindow, select: () => openWindow(session.id).catch(report) },
+    { label: "Rename…", icon: Pencil, select: () => ([title, dialog] = [session.title, "rename"]) },
+    { label: session.pinned ? "Unpin" : "Pin", icon: Pin, select: () => update({ pinned: !session.pinned }) },
+    {
+      label: session.archived ? "Unarchive" : "Archive",
+      icon: Archive,
+      select: () => update({ archived: !session.archived }),
+    },
+    ...current.controls.stops
+      .filter((offer) => offer.scope === "everything")
+      .map((offer) => ({
+        label: offer.label,
+        description: endsLabel(offer),
+        icon: OctagonX,
+        select: () => stop(current, offer.scope),
+      })),
+    { label: "Delete…", icon: Trash, danger: true, select: () => (dialog = "delete") },
+  ]);
+</script>
+
+<Menu label="Session menu" icon={Ellipsis} {items} />
+
+{#if dialog === "rename"}
+  <Dialog title="Rename session" onclose={close}>
+    <form id={formId} class="stack" onsubmit={rename}>
+      <input aria-label="Title" bind:value={title} onfocus={(event) => event.currentTarget.select()} />
+    </form>
+    {#snippet actions()}
+      <Button onclick={close}>Cancel</Button>
+      <Button variant="primary" type="submit" form={formId} disabled={!title.trim()}>Rename</Button>
+    {/snippet}
+  </Dialog>
+{:else if dialog === "delete"}
+  <Dialog title="Delete this session?" onclose={close}>
+    <p>
+      “{session.title}” and its transcript will be gone for good. The files in the project stay as they are.
+      {#if current.controls.stops.length > 0}Its running work is stopped first.{/if}
+    </p>
+    {#snippet actions()}
+      <Button onclick={close}>Cancel</Button>
+      <Button variant="danger" onclick={() => remove().catch(report)}>Delete</Button>
+    {/snippet}
+  </Dialog>
+{/if}

@@ -1,0 +1,75 @@
+<script lang="ts">
+  import { onDestroy, untrack } from "svelte";
+  import { call, type SessionId, type TaskId } from "../api";
+  import { inFront } from "../app/front";
+  import Header from "../app/Header.svelte";
+  import { claimFront } from "../app/notifications.svelte";
+  import { isImeKey } from "../composer/ime";
+  import Empty from "../design/Empty.svelte";
+  import { report } from "../design/toasts.svelte";
+  import { pathEnd } from "../format/paths";
+  import TranscriptView from "../transcript/TranscriptView.svelte";
+  import Dock from "./Dock.svelte";
+  import HelperView from "./HelperView.svelte";
+  import { OpenSession, stop } from "./session.svelte";
+  import SessionMenu from "./SessionMenu.svelte";
+
+  let { sessionId, helper }: { sessionId: SessionId; helper: TaskId | null } = $props();
+
+  const open = new OpenSession(untrack(() => sessionId));
+  const { transcript } = open;
+  onDestroy(() => transcript.close());
+
+  const unread = $derived(open.state?.session.unread);
+
+  $effect(() => {
+    if (unread && inFront()) call("mark_session_read", { sessionId: open.id }).catch(console.warn);
+  });
+
+  $effect(() => {
+    if (inFront()) return claimFront(open.id);
+  });
+
+  /** Esc stops a reply and nothing else, and only when it is not closing something. */
+  function onkeydown(event: KeyboardEvent) {
+    if (event.key !== "Escape" || event.defaultPrevented || event.repeat || isImeKey(event)) return;
+    if (document.querySelector("dialog[open], :popover-open")) return;
+    if (open.state?.controls.stops.some((offer) => offer.scope === "reply")) stop(open.state, "reply");
+  }
+</script>
+
+<svelte:window {onkeydown} />
+
+{#if open.deleted || transcript.problem}
+  <Header title="Session" />
+  <Empty
+    title={open.deleted ? "This session has been deleted" : "This session cannot be opened"}
+    text={(!open.deleted && transcript.problem?.message) || "Pick another from the list, or start afresh."}
+  >
+    <a href="#/new">Start a new session</a>
+  </Empty>
+{:else if open.state}
+  {const { session } = $derived(open.state)}
+  <Header title={session.title} subtitle="{pathEnd(session.cwd)} · {session.agentName}">
+    <SessionMenu state={open.state} />
+  </Header>
+  <div class="stage grow">
+    <!-- It stays laid out under a helper's transcript, so that the reader comes back to the same place. -->
+    <div class={{ covered: helper }}><TranscriptView {transcript} label="Transcript" /></div>
+    {#if helper}{#key helper}<HelperView sessionId={open.id} {helper} />{/key}{/if}
+  </div>
+  <Dock state={open.state} onsend={() => transcript.jumpToEnd()} />
+  <p class="visually-hidden" role="status">{session.activity === "idle" ? `Session ${session.status}` : ""}</p>
+{:else}
+  <Header title="Opening…" />
+{/if}
+
+<style>
+  .stage {
+    position: relative;
+    min-height: 60px;
+  }
+  .covered {
+    visibility: hidden;
+  }
+</style>

@@ -1,0 +1,67 @@
+<script lang="ts">
+  import Paperclip from "@lucide/svelte/icons/paperclip";
+  import type { Attachment } from "../api";
+  import Button from "../design/Button.svelte";
+  import CopyButton from "../design/CopyButton.svelte";
+  import PlainText from "../virtual/PlainText.svelte";
+
+  interface Props {
+    text: string;
+    attachments: Attachment[];
+    expanded: boolean;
+    ontoggle: () => void;
+  }
+
+  let { text, attachments, expanded, ontoggle }: Props = $props();
+
+  const start = $derived(text.slice(0, 2000).split("\n", 24).join("\n"));
+  const clipped = $derived(start.length < text.trimEnd().length);
+</script>
+
+<div class="user">
+  <span class="copy"><CopyButton label="Copy message" text={() => text} /></span>
+  <div class={["bubble", { expanded }]}>
+    <span class="visually-hidden">You:</span>
+    {#if expanded}<PlainText {text} label="Whole message" />{:else}<p class="verbatim">
+        {start}{clipped ? "…" : ""}
+      </p>{/if}
+    {#each attachments as attachment, index (index)}
+      <p class="line muted small">
+        <Paperclip size={12} aria-hidden="true" />
+        <span class="truncate">{attachment.type === "stored" ? attachment.name : attachment.path}</span>
+      </p>
+    {/each}
+    {#if clipped}
+      <Button variant="quiet" aria-expanded={expanded} onclick={ontoggle}>{expanded ? "Show less" : "Show all"}</Button>
+    {/if}
+  </div>
+</div>
+
+<style>
+  .user {
+    display: flex;
+    align-items: end;
+    justify-content: end;
+    gap: 6px;
+    padding-block: 10px 8px;
+  }
+  .bubble {
+    max-width: 85%;
+    padding: 8px 14px;
+    border-radius: 12px;
+    background: var(--bg-raised);
+    font-size: 14px;
+    line-height: 22px;
+  }
+  .expanded {
+    flex: 1;
+    padding: 4px;
+  }
+  .copy {
+    display: flex;
+    margin-bottom: 6px;
+  }
+  .user:not(:hover, :focus-within) .copy {
+    opacity: 0;
+  }
+</style>
