@@ -10,7 +10,7 @@ export type Piece =
 
 /** Prose longer than this ends at the next break between blocks. */
 const WANTED_CHARS = 1500;
-/** No piece is much longer than this, whatever it holds. */
+/** No finished piece is longer than this, whatever it holds. */
 const MOST_CHARS = 6000;
 const MOST_CODE_LINES = 80;
 

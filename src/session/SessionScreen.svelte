@@ -6,7 +6,6 @@
   import { claimFront } from "../app/notifications.svelte";
   import { isImeKey } from "../composer/ime";
   import Empty from "../design/Empty.svelte";
-  import { report } from "../design/toasts.svelte";
   import { pathEnd } from "../format/paths";
   import TranscriptView from "../transcript/TranscriptView.svelte";
   import Dock from "./Dock.svelte";
