@@ -13,6 +13,9 @@ use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use crate::link::{decode, disconnected, encode};
 use crate::{Link, LinkReader, LinkWriter, Paths};
 
+/// One sequence for all links, so that a late word about a lost link's subscription cannot hit one of the next.
+static NEXT_ID: AtomicU64 = AtomicU64::new(1);
+
 /// Clones share the link, which closes with the last of them.
 #[derive(Clone)]
 pub struct Client(Arc<Shared>);
@@ -21,7 +24,6 @@ struct Shared {
     host: Greeting,
     outgoing: UnboundedSender<String>,
     routes: Arc<Routes>,
-    next_id: AtomicU64,
 }
 
 /// Who waits for the frames of each id; `None` once the link has dropped. Acknowledgements bound each queue.
@@ -58,7 +60,7 @@ impl Client {
             }
             closing.lock().take();
         });
-        Self(Arc::new(Shared { host: link.host, outgoing, routes, next_id: AtomicU64::new(1) }))
+        Self(Arc::new(Shared { host: link.host, outgoing, routes }))
     }
 
     pub fn host(&self) -> &Greeting {
@@ -97,7 +99,7 @@ impl Client {
     }
 
     fn open(&self, frame: impl FnOnce(u64) -> ClientFrame) -> ApiResult<Frames> {
-        let id = self.0.next_id.fetch_add(1, Ordering::Relaxed);
+        let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
         let (route, incoming) = unbounded_channel();
         self.0.routes.lock().as_mut().ok_or_else(disconnected)?.insert(id, route);
         let frames = Frames { id, incoming, routes: Arc::clone(&self.0.routes) };
