@@ -1,0 +1,96 @@
+import { until } from "../harness/index.ts";
+
+const ELEMENT = "element-6066-11e4-a52e-4f735466cecf";
+
+/** One run of the app under WebKitWebDriver. Commands go to its current window. */
+export class App {
+  #url: string;
+
+  constructor(url: string) {
+    this.#url = url;
+  }
+
+  static async launch(driver: string, binary: string) {
+    const capabilities = { alwaysMatch: { "webkitgtk:browserOptions": { binary } } };
+    const { sessionId } = await new App(driver).#command("POST", "/session", { capabilities });
+    return new App(`${driver}/session/${sessionId}`);
+  }
+
+  /** Runs a function in the page, and waits for its promise. */
+  evaluate(action: (...args) => unknown, ...args: unknown[]) {
+    return this.#command("POST", "/execute/sync", { script: `return (${action})(...arguments)`, args });
+  }
+
+  /** One of the app's commands. Gives its result, or `{ refused }`. */
+  invoke(command: string, args: object = {}) {
+    const call = (command, args) => window.__TAURI_INTERNALS__.invoke(command, args).catch((refused) => ({ refused }));
+    return this.evaluate(call, command, args);
+  }
+
+  text(selector = "body"): Promise<string> {
+    return this.evaluate((selector) => document.querySelector(selector)?.innerText ?? "", selector);
+  }
+
+  shows(wanted: string, selector?: string) {
+    return until(
+      () => this.text(selector),
+      (text) => text.includes(wanted),
+    );
+  }
+
+  /** Clicks the control with this accessible name, once there is one. */
+  async click(name: string) {
+    await this.#command("POST", `/element/${await this.#control(name)}/click`, {});
+  }
+
+  async fill(name: string, text: string) {
+    const selectAll = "\uE009a\uE000";
+    await this.#command("POST", `/element/${await this.#control(name)}/value`, { text: selectAll + text });
+  }
+
+  /** The current window's handle. */
+  window(): Promise<string> {
+    return this.#command("GET", "/window");
+  }
+
+  async switchTo(handle: string) {
+    await this.#command("POST", "/window", { handle });
+  }
+
+  /** Goes to the window that `open` opens. */
+  async inNewWindow(open: () => Promise<unknown>) {
+    const handles = () => this.#command("GET", "/window/handles");
+    const before = await handles();
+    await open();
+    await this.switchTo(await until(async () => (await handles()).find((handle) => !before.includes(handle))));
+  }
+
+  async screenshot() {
+    return Buffer.from(await this.#command("GET", "/screenshot"), "base64");
+  }
+
+  async #control(name: string) {
+    const find = (name) =>
+      [...document.querySelectorAll("button, a, input, textarea, [role]")].find((element) => {
+        const names = [
+          element.getAttribute("aria-label"),
+          ...[...(element.labels ?? [])].map((label) => label.innerText),
+        ];
+        if (element.matches("button, a, [role=menuitem], [role=radio]")) names.push(element.innerText);
+        return !element.disabled && names.some((text) => text?.trim().split("\n")[0] === name);
+      }) ?? document.body.innerText;
+    return (
+      await until(
+        () => this.evaluate(find, name),
+        (found) => found[ELEMENT],
+      )
+    )[ELEMENT];
+  }
+
+  async #command(method: string, path: string, body?: object) {
+    const response = await fetch(this.#url + path, { method, body: JSON.stringify(body) });
+    const { value } = await response.json();
+    if (!response.ok) throw new Error(`${method} ${path}: ${value.error}: ${value.message}`);
+    return value;
+  }
+}
