@@ -1,1 +1,50 @@
-fn main() {}
+//! `holdfast`: the command line, and the host that it starts.
+
+mod arguments;
+mod demo;
+mod exit;
+mod follow;
+mod host;
+mod ids;
+mod print;
+mod question;
+mod serve;
+mod sessions;
+mod transcript;
+
+use clap::{CommandFactory, Parser};
+use holdfast_api::ApiResult;
+use holdfast_client::Paths;
+
+use crate::arguments::{Arguments, Command};
+use crate::exit::Exit;
+
+#[tokio::main]
+async fn main() {
+    let Arguments { command, json } = Arguments::parse();
+    let exit = run(command, json).await.unwrap_or_else(|error| {
+        match json {
+            true => print::note(serde_json::json!({ "error": error }).to_string()),
+            false => print::note(format!("holdfast: {error}")),
+        }
+        Exit::Failed
+    });
+    // Dropping the runtime would wait for a thread that is reading stdin.
+    exit.now()
+}
+
+async fn run(command: Command, json: bool) -> ApiResult<Exit> {
+    let paths = Paths::from_environment;
+    match command {
+        Command::Sessions(command) => sessions::run(command, paths()?, json).await,
+        Command::Serve(serve) => serve::run(serve, paths()?, json).await,
+        Command::Host(command) => host::run(command, paths()?, json).await,
+        Command::DemoAgent => Ok(demo::run().await),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "holdfast", &mut script);
+            print::out_part(&String::from_utf8_lossy(&script));
+            Ok(Exit::Done)
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! `holdfast serve`: the views in a browser on this machine.
+
+mod guard;
+mod socket;
+mod token;
+mod views;
+
+use std::net::Ipv4Addr;
+
+use axum::routing::get;
+use axum::serve::ListenerExt;
+use axum::{Router, middleware};
+use holdfast_api::{ApiError, ApiResult, ErrorCode};
+use holdfast_client::Paths;
+use tokio::net::TcpListener;
+
+use crate::exit::Exit;
+use crate::print;
+
+#[derive(clap::Args)]
+pub struct Serve {
+    /// The port on 127.0.0.1. 0 takes any free one
+    #[arg(long, default_value_t = 4653)]
+    port: u16,
+    /// Revoke every link given out so far
+    #[arg(long)]
+    new_token: bool,
+}
+
+pub async fn run(serve: Serve, paths: Paths, json: bool) -> ApiResult<Exit> {
+    holdfast_client::logging::start(&paths, "serve")?;
+    // Before the port is taken, so that revoking also works beside a server that is running.
+    let token = token::establish(&paths, serve.new_token)?;
+    if serve.new_token {
+        print::note("Earlier links no longer work.");
+    }
+    let failed = |error: std::io::Error| {
+        let message = format!("Port {} cannot be served: {error}. Choose another with --port.", serve.port);
+        ApiError::new(ErrorCode::Invalid, message)
+    };
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, serve.port)).await.map_err(failed)?;
+    let url = format!("http://{}/#token={token}", listener.local_addr().map_err(failed)?);
+    match json {
+        true => print::json_line(&serde_json::json!({ "url": url })),
+        false => print::out(url),
+    }
+    print::note("Anyone with this link can run commands as you. Ctrl-C stops serving; sessions go on.");
+    if !views::are_built_in() {
+        print::note(views::NOT_BUILT);
+    }
+
+    let routes = Router::new()
+        .route("/socket", get(socket::upgrade))
+        .fallback_service(get(views::file))
+        .layer(middleware::from_fn(guard::check))
+        .with_state(paths);
+    let listener = listener.tap_io(|connection| {
+        if let Err(error) = connection.set_nodelay(true) {
+            tracing::warn!("small frames will be delayed: {error}");
+        }
+    });
+    axum::serve(listener, routes).await.map_err(failed)?;
+    Ok(Exit::Done)
+}
