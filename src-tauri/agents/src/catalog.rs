@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use holdfast_acp::Protocol;
-use holdfast_api::{AgentChoice, AgentId, AgentInfo, ApiError, ApiResult, ErrorCode};
+use holdfast_api::{AgentChoice, AgentId, AgentInfo, ApiError, ApiResult, ErrorCode, ProtocolVersion};
 use holdfast_client::Paths;
 
 use crate::presets::{DEMO, PRESETS, Preset, preset};
 use crate::record::{Installed, Record};
-use crate::settings::{CommandLine, ProtocolVersion};
+use crate::settings::CommandLine;
 use crate::{Settings, files};
 
 #[derive(Clone)]
@@ -93,6 +93,10 @@ impl Agents {
         Ok(Identity { choice, id: agent.id.into(), name: agent.name, asking_mode })
     }
 
+    pub(crate) fn known(&self, id: &AgentId) -> ApiResult<Agent> {
+        self.find(&Settings::load(&self.paths)?, &AgentChoice::Known { id: id.clone() })
+    }
+
     pub(crate) fn find(&self, settings: &Settings, choice: &AgentChoice) -> ApiResult<Agent> {
         let id = match choice {
             AgentChoice::Known { id } => id,
@@ -130,7 +134,7 @@ impl Agents {
         }
     }
 
-    fn describe(&self, settings: &Settings, id: &str) -> ApiResult<Agent> {
+    pub(crate) fn describe(&self, settings: &Settings, id: &str) -> ApiResult<Agent> {
         let own = settings.agents.iter().find(|(name, _)| name.0 == id).map(|(_, own)| own.clone()).unwrap_or_default();
         let (preset, record) = (preset(id), self.record(id)?);
         let (name, description) = match (preset, &record.installed) {

@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use holdfast_acp::Launch;
-use holdfast_api::{AgentChoice, ApiError, ApiResult, Caller, ErrorCode, SessionId};
+use holdfast_api::{AgentChoice, AgentId, ApiError, ApiResult, Caller, ErrorCode, SessionId};
 
 use crate::catalog::{Agent, Program};
 use crate::command::{Command, find_program};
 use crate::presets::OPENCODE;
 use crate::settings::McpServer;
-use crate::{Agents, Settings, Variables, hosted_model, providers};
+use crate::sign_in::keychain;
+use crate::{Agents, Settings, Variables, hosted_model, login_shell, providers};
 
 pub struct LaunchRequest<'a> {
     pub choice: &'a AgentChoice,
@@ -32,12 +33,10 @@ impl Agents {
     pub async fn launch(&self, request: LaunchRequest<'_>) -> ApiResult<Prepared> {
         let settings = Settings::load(&self.paths)?;
         let agent = self.find(&settings, request.choice)?;
-        if !request.cwd.is_dir() {
-            let message =
-                format!("The folder {} does not exist. Restore it, or choose another.", request.cwd.display());
-            return Err(ApiError::new(ErrorCode::FolderMissing, message));
-        }
-        let mut launch = self.bare_launch(&agent, request.cwd, request.caller.variables.clone()).await?;
+        require_folder(request.cwd)?;
+        let mut environment = login_shell::environment(request.caller, request.cwd).await.variables;
+        keychain::supply(&agent, &mut environment).await?;
+        let mut launch = self.launch_for(&agent, request.cwd, environment, request.session)?;
         let providers = match agent.program {
             Program::Demo => Vec::new(),
             _ => providers::names(&launch.environment, agent.preset.map_or(&[], |preset| preset.provider_prefixes)),
@@ -49,9 +48,27 @@ impl Agents {
         Ok(Prepared { launch, providers })
     }
 
-    /// Enough to talk to the agent without a session.
-    pub(crate) async fn bare_launch(&self, agent: &Agent, cwd: &Path, mut environment: Variables) -> ApiResult<Launch> {
-        let Command { program, args } = self.command(agent, cwd, &environment)?;
+    /// Enough to talk to the agent about something other than a session. Its key is not in it yet.
+    pub(crate) async fn without_session(
+        &self,
+        id: &AgentId,
+        cwd: &Path,
+        caller: &Caller,
+    ) -> ApiResult<(Agent, Launch)> {
+        let agent = self.known(id)?;
+        require_folder(cwd)?;
+        let launch = self.launch_for(&agent, cwd, login_shell::environment(caller, cwd).await.variables, None)?;
+        Ok((agent, launch))
+    }
+
+    pub(crate) fn launch_for(
+        &self,
+        agent: &Agent,
+        cwd: &Path,
+        mut environment: Variables,
+        session: Option<&SessionId>,
+    ) -> ApiResult<Launch> {
+        let Command { program, args } = self.command(agent, cwd, &environment, session)?;
         if let Program::Installed(installed) = &agent.program {
             environment = installed.env.clone().into_iter().chain(environment).collect();
         }
@@ -64,16 +81,22 @@ impl Agents {
             protocol: agent.protocol,
             mcp_servers: Vec::new(),
             auth_method: agent.record.auth_method.clone(),
-            sign_in_hint: sign_in_hint(agent),
+            sign_in_hint: sign_in_hint(agent, session),
             frame_log: None,
             process_records: self.paths.process_records(),
         })
     }
 
-    fn command(&self, agent: &Agent, cwd: &Path, environment: &Variables) -> ApiResult<Command> {
+    fn command(
+        &self,
+        agent: &Agent,
+        cwd: &Path,
+        environment: &Variables,
+        session: Option<&SessionId>,
+    ) -> ApiResult<Command> {
         let Agent { id, name, .. } = agent;
         let missing = |message: String| Err(ApiError::new(ErrorCode::AgentMissing, message));
-        let install = format!("Install it under Agents, or run `holdfast agents install {id}`.");
+        let install = format!("Install it in the app, or run `{}`.", remedy("install", id, session));
         match &agent.program {
             Program::Missing if agent.preset.is_some() => missing(format!("{name} is not installed. {install}")),
             Program::Missing => missing(format!(
@@ -114,10 +137,21 @@ impl Agents {
     }
 }
 
-fn sign_in_hint(agent: &Agent) -> String {
+fn require_folder(cwd: &Path) -> ApiResult<()> {
+    let message = || format!("The folder {} does not exist. Restore it, or choose another.", cwd.display());
+    cwd.is_dir().then_some(()).ok_or_else(|| ApiError::new(ErrorCode::FolderMissing, message()))
+}
+
+/// The command that mends a failed start, and then sends the prompt that the session has kept.
+fn remedy(action: &str, agent: &str, session: Option<&SessionId>) -> String {
+    let resume = session.map(|session| format!(" --resume {:.8}", session.0)).unwrap_or_default();
+    format!("holdfast agents {action} {agent}{resume}")
+}
+
+fn sign_in_hint(agent: &Agent, session: Option<&SessionId>) -> String {
     match agent.id.as_str() {
         crate::catalog::BY_COMMAND => "Sign in with the agent's own command, then try again.".into(),
-        id => format!("Sign in under Agents, or run `holdfast agents login {id}`."),
+        id => format!("Sign in from the app, or run `{}`.", remedy("login", id, session)),
     }
 }
 

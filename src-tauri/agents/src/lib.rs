@@ -2,18 +2,28 @@
 
 mod catalog;
 mod command;
+mod doctor;
+mod editor;
 mod files;
+mod history;
 mod hosted_model;
+mod install;
 mod launch;
+mod login_shell;
 mod presets;
+mod process;
 mod providers;
 mod record;
 mod settings;
+mod setup;
+mod sign_in;
 
 pub use catalog::{Agents, Identity};
 pub use command::expand_home;
+pub use doctor::check_system;
 pub use launch::{LaunchRequest, Prepared};
 pub use settings::{HoldSettings, Settings};
+pub use setup::Setup;
 
 /// Environment variables by name.
 type Variables = std::collections::BTreeMap<String, String>;

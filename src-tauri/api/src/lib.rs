@@ -41,6 +41,8 @@ mod question;
 mod request;
 mod row;
 mod session;
+mod settings;
+mod setup;
 mod task;
 mod typescript;
 
@@ -56,6 +58,8 @@ pub use question::*;
 pub use request::*;
 pub use row::*;
 pub use session::*;
+pub use settings::*;
+pub use setup::*;
 pub use task::*;
 pub use typescript::typescript;
 

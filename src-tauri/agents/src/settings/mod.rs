@@ -4,13 +4,17 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
-use holdfast_api::{ApiError, ApiResult, ErrorCode, OutOfTurnPermissionPolicy};
+use holdfast_api::{ApiError, ApiResult, ErrorCode, OutOfTurnPermissionPolicy, ProtocolVersion, Theme};
 use holdfast_client::Paths;
 use serde::Deserialize;
 
+mod edit;
+mod shown;
 mod values;
 
 pub use values::{AgentName, CommandLine, McpServer};
+
+const BYTE_ORDER_MARK: char = '\u{feff}';
 
 #[derive(Clone, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -27,15 +31,6 @@ pub struct Settings {
     pub debug: DebugSettings,
     pub agents: BTreeMap<AgentName, AgentSettings>,
     pub mcp_servers: BTreeMap<String, McpServer>,
-}
-
-#[derive(Clone, Copy, Default, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Theme {
-    #[default]
-    System,
-    Light,
-    Dark,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -77,13 +72,6 @@ pub struct AgentSettings {
     pub protocol: Option<ProtocolVersion>,
 }
 
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum ProtocolVersion {
-    V1,
-    V2,
-}
-
 impl Default for Settings {
     fn default() -> Self {
         Self {
@@ -123,7 +111,7 @@ impl Settings {
     }
 
     fn parse(path: &Path, text: &str) -> ApiResult<Self> {
-        let text = text.trim_start_matches('\u{feff}');
+        let text = text.trim_start_matches(BYTE_ORDER_MARK);
         toml_edit::de::from_str(text).map_err(|error: toml_edit::de::Error| {
             let before = error.span().map_or(0, |span| span.start.min(text.len()));
             mistake(path, &text.as_bytes()[..before], error.message())
@@ -142,7 +130,11 @@ fn read(path: &Path) -> ApiResult<String> {
 /// The line is not quoted, as it may hold a key and the message is stored with the session.
 fn mistake(path: &Path, before: &[u8], cause: &str) -> ApiError {
     let line = 1 + before.iter().filter(|byte| **byte == b'\n').count();
-    let cause = cause.trim().trim_end_matches('.').replace("unknown field", "unknown setting");
-    let cause = cause.replace("unknown variant", "unknown value").replace('\n', ", ");
+    let cause = in_plain_words(cause);
     ApiError::new(ErrorCode::Settings, format!("{}, line {line}: {cause}. Correct it and try again.", path.display()))
+}
+
+fn in_plain_words(cause: &str) -> String {
+    let cause = cause.trim().trim_end_matches('.').replace('\n', ", ");
+    cause.replace("unknown field", "unknown setting").replace("unknown variant", "unknown value")
 }
