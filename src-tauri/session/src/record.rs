@@ -125,3 +125,9 @@ impl Stored {
         self.agent.can_fork.then(|| Self { queue: Queue::default(), live_tasks: vec![], live_rows: vec![], ..self })
     }
 }
+
+impl Record {
+    pub fn last_row(&self) -> RowId {
+        self.last_row
+    }
+}

@@ -1,0 +1,212 @@
+//! Turns an agent's frames into [`AgentEvent`]s, and a session's commands into frames.
+//!
+//! The dialects differ in how they report tasks and the end of a reply: `typed` and `raw` in v1, and `v2`. They feed
+//! one table of tasks, so a task that is reported in two ways counts once. The rest is common to all.
+
+mod abilities;
+mod content;
+pub mod json;
+mod options;
+mod prompt;
+mod questions;
+mod raw;
+pub mod requests;
+mod tasks;
+mod tools;
+mod typed;
+mod updates;
+mod v2;
+
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use holdfast_api::{Level, TaskId};
+use holdfast_session::{AgentCommand, AgentEvent, CallId, Content, Opening, Ready};
+use serde_json::Value;
+
+pub use abilities::Abilities;
+use json::{text, word};
+
+use crate::wire::{Incoming, Purpose, UNREADABLE};
+use crate::{Launch, McpServer, Protocol};
+
+pub enum Action {
+    Report(AgentEvent),
+    Request(Purpose, &'static str, Value),
+    Notify(&'static str, Value),
+    Follow {
+        task: TaskId,
+        call: CallId,
+        path: PathBuf,
+    },
+    /// It may have left processes behind.
+    CommandFinished(CallId, String),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    /// The session is being opened. What the agent replays is stored already.
+    Opening,
+    /// The session is being opened, and what the agent replays becomes the transcript.
+    Importing,
+    Open,
+}
+
+pub struct Dialect {
+    launch: Launch,
+    abilities: Abilities,
+    attachments: PathBuf,
+    session: String,
+    stage: Stage,
+    actions: Vec<Action>,
+
+    run: prompt::Run,
+    calls: HashMap<String, tools::Call>,
+    tasks: tasks::Tasks,
+    terminals: HashMap<String, v2::Terminal>,
+    /// Each session's last list of background work.
+    background: HashMap<Option<TaskId>, Vec<TaskId>>,
+    /// The start messages of foreground commands, which may yet be moved to the background.
+    foreground: HashMap<TaskId, Value>,
+    options: options::Options,
+    questions: HashMap<u64, questions::Pending>,
+    /// The kinds of unknown input shown since the last prompt.
+    unknown: HashMap<String, u32>,
+}
+
+/// How often one kind of unknown input is shown between two prompts.
+const UNKNOWN_REPEATS: u32 = 20;
+
+impl Dialect {
+    pub fn new(launch: &Launch, abilities: Abilities, opening: &Opening, attachments: PathBuf) -> Self {
+        let (session, stage) = match opening {
+            Opening::Import(session) => (session.clone(), Stage::Importing),
+            _ => (String::new(), Stage::Opening),
+        };
+        Self {
+            // Only the names and hints are needed from here on.
+            launch: Launch { environment: Default::default(), ..launch.clone() },
+            abilities,
+            attachments,
+            session,
+            stage,
+            actions: Vec::new(),
+            run: Default::default(),
+            calls: HashMap::new(),
+            tasks: Default::default(),
+            terminals: HashMap::new(),
+            background: HashMap::new(),
+            foreground: HashMap::new(),
+            options: Default::default(),
+            questions: HashMap::new(),
+            unknown: HashMap::new(),
+        }
+    }
+
+    pub fn session(&self) -> &str {
+        &self.session
+    }
+
+    pub fn abilities(&self) -> &Abilities {
+        &self.abilities
+    }
+
+    pub fn reports_tasks(&self) -> bool {
+        self.is_v2() || self.abilities.typed_tasks || self.abilities.claude_code
+    }
+
+    fn is_v2(&self) -> bool {
+        self.abilities.protocol == Protocol::V2
+    }
+
+    pub fn opened(&mut self, session: String, answer: &Value) {
+        self.session = session;
+        self.options.read_session(answer);
+        self.report_commands(&answer["availableCommands"]);
+        for server in self.launch.mcp_servers.clone() {
+            if let (McpServer::Http { name, .. }, false) = (server, self.abilities.accepts_http_servers) {
+                self.notice(
+                    None,
+                    Level::Warning,
+                    format!("{} cannot use the HTTP MCP server “{name}”.", self.launch.name),
+                    None,
+                );
+            }
+        }
+    }
+
+    pub fn ready(&mut self, providers: Vec<String>, ready: Ready) {
+        self.stage = Stage::Open;
+        self.report_options();
+        self.report(AgentEvent::Launched { providers });
+        self.report(AgentEvent::Ready(ready));
+    }
+
+    pub fn take_actions(&mut self) -> Vec<Action> {
+        std::mem::take(&mut self.actions)
+    }
+
+    fn report(&mut self, event: AgentEvent) {
+        self.actions.push(Action::Report(event));
+    }
+
+    fn notice(&mut self, helper: Option<TaskId>, level: Level, text: String, detail: Option<String>) {
+        self.report(AgentEvent::Content { helper, content: Content::Notice { level, text, detail } });
+    }
+
+    fn unknown(&mut self, helper: Option<TaskId>, name: &str, json: String) {
+        let seen = self.unknown.entry(name.into()).or_default();
+        *seen += 1;
+        if *seen <= UNKNOWN_REPEATS {
+            self.report(AgentEvent::Content { helper, content: Content::Unknown { name: name.into(), json } });
+        }
+    }
+
+    pub fn obey(&mut self, command: AgentCommand) {
+        match command {
+            AgentCommand::Prompt(message) => self.prompt(&message),
+            AgentCommand::Steer(message) => self.steer(&message),
+            AgentCommand::Cancel => self.cancel(),
+            AgentCommand::Close if self.run.is_active() => self.cancel(),
+            AgentCommand::Close => {}
+            AgentCommand::StopTask(task) => self.stop_task(&task),
+            AgentCommand::Answer { request, answer } => self.answer(request, answer),
+            AgentCommand::SetOption { id, value } => self.set_option(id, value),
+        }
+    }
+
+    pub fn hear(&mut self, incoming: Incoming) {
+        match incoming {
+            Incoming::Notification { method, params } => self.notification(&method, params),
+            Incoming::Request { number, method, params, reply } => self.request(number, &method, &params, reply),
+            Incoming::Withdrawn { number } => {
+                self.questions.remove(&number);
+                self.report(AgentEvent::Withdrawn { request: number });
+            }
+            Incoming::Response { purpose, result } => match purpose {
+                Purpose::Prompt => self.prompt_answered(result),
+                Purpose::Steer => self.steer_answered(result),
+                Purpose::StopTask(task) => self.stop_answered(task, result),
+                Purpose::SetOption { id, value } => self.option_answered(&id, value, result),
+                Purpose::Awaited => {}
+            },
+            Incoming::Mark(_) | Incoming::End => {}
+        }
+    }
+
+    fn notification(&mut self, method: &str, params: Value) {
+        match method {
+            "session/update" => self.update(&params),
+            "_claude/sdkMessage" if self.stage == Stage::Open => self.raw_message(&params["message"]),
+            "quota/status_update" => self.report(AgentEvent::Limits(options::limits(&params))),
+            UNREADABLE => self.unknown(None, word(&params["name"]), text(&params["text"]).unwrap_or_default()),
+            // About the account or the agent's own workings, and no part of the conversation.
+            "_claude/sdkMessage" | "auth/status_update" | "_auth/status_update" | "elicitation/complete" => {}
+            _ if method.starts_with("$/") => {}
+            _ => self.unknown(None, method, params.to_string()),
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! Follows the files in which an agent says that its background commands write.
+//!
+//! The path comes from the agent, so it is trusted only as far as its shape, and nothing here may block.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::{Component, Path, PathBuf};
+use std::time::Duration;
+
+use holdfast_api::{TaskId, ToolContent};
+use holdfast_session::{AgentEvent, CallId, ToolPatch, ToolUpdate};
+use tokio::time::Instant;
+
+/// Of more than this at once, only the start of the file and the end are read.
+const HEAD_BYTES: u64 = 256 << 10;
+const TAIL_BYTES: u64 = 768 << 10;
+
+/// Output is looked for often while it comes, and less often while it is silent or a flood.
+const BRISK: Duration = Duration::from_millis(100);
+const SLOW: Duration = Duration::from_secs(1);
+
+const READ_PATIENCE: Duration = Duration::from_secs(2);
+
+/// The agent may name the file a moment before it makes it.
+const APPEARS_WITHIN: Duration = Duration::from_secs(2);
+
+pub struct OutputFiles {
+    followed: HashMap<TaskId, Followed>,
+    pause: Duration,
+    next_read: Instant,
+    /// A read hung, so the file system is not tried again.
+    hung: bool,
+}
+
+struct Followed {
+    call: CallId,
+    path: PathBuf,
+    file: Option<File>,
+    position: u64,
+    since: Instant,
+}
+
+impl OutputFiles {
+    pub fn new() -> Self {
+        Self { followed: HashMap::new(), pause: BRISK, next_read: Instant::now(), hung: false }
+    }
+
+    pub fn follow(&mut self, session: &str, task: TaskId, call: CallId, path: PathBuf, events: &mut Vec<AgentEvent>) {
+        let expected: PathBuf = [session, "tasks", &format!("{task}.output")].iter().collect();
+        let plain = path.is_absolute() && !path.components().any(|part| part == Component::ParentDir);
+        if !plain || !path.ends_with(&expected) || expected.components().count() != 3 || expected.is_absolute() {
+            events.push(given_up(call, "the agent named a file outside this task's folder"));
+        } else if !self.hung {
+            self.followed.insert(task, Followed { call, path, file: None, position: 0, since: Instant::now() });
+            (self.pause, self.next_read) = (BRISK, Instant::now());
+        }
+    }
+
+    pub fn next_read(&self) -> Option<Instant> {
+        (!self.followed.is_empty()).then_some(self.next_read)
+    }
+
+    pub async fn read_all(&mut self, events: &mut Vec<AgentEvent>) {
+        let followed = self.followed.drain().collect();
+        let news = self.read(followed).await;
+        let flood =
+            news.iter().any(|event| matches!(event, AgentEvent::Tool { update: ToolUpdate::OutputSkipped(_), .. }));
+        self.pause = if flood {
+            SLOW
+        } else if news.is_empty() {
+            self.pause.mul_f32(1.3).min(SLOW)
+        } else {
+            BRISK
+        };
+        self.next_read = Instant::now() + self.pause;
+        events.extend(news);
+    }
+
+    /// The last read of a task that has ended.
+    pub async fn finish(&mut self, task: &TaskId, events: &mut Vec<AgentEvent>) {
+        if let Some(followed) = self.followed.remove_entry(task) {
+            events.extend(self.read(vec![followed]).await);
+            self.followed.remove(task);
+        }
+    }
+
+    /// The files go to another thread with the read, so one that returns late has nothing to change.
+    async fn read(&mut self, mut files: Vec<(TaskId, Followed)>) -> Vec<AgentEvent> {
+        let calls: Vec<_> = files.iter().map(|(_, followed)| followed.call.clone()).collect();
+        let reading = tokio::task::spawn_blocking(move || {
+            let mut events = Vec::new();
+            files.retain_mut(|(_, followed)| {
+                let read = followed.read(&mut events);
+                read.inspect_err(|error| events.push(given_up(followed.call.clone(), error))).is_ok()
+            });
+            (files, events)
+        });
+        if let Ok(Ok((files, events))) = tokio::time::timeout(READ_PATIENCE, reading).await {
+            self.followed.extend(files);
+            return events;
+        }
+        self.hung = true;
+        let others = self.followed.drain().map(|(_, followed)| followed.call);
+        calls.into_iter().chain(others).map(|call| given_up(call, "reading its file took too long")).collect()
+    }
+}
+
+fn given_up(call: CallId, reason: impl std::fmt::Display) -> AgentEvent {
+    let note = ToolContent::Text { text: format!("The output is not followed: {reason}.") };
+    let patch = ToolPatch { more_content: vec![note], ..ToolPatch::default() };
+    AgentEvent::Tool { helper: None, call, update: ToolUpdate::Patch(patch.into()) }
+}
+
+impl Followed {
+    fn read(&mut self, events: &mut Vec<AgentEvent>) -> io::Result<()> {
+        let file = match &mut self.file {
+            Some(file) => file,
+            empty => match open(&self.path) {
+                Err(error) if error.kind() == io::ErrorKind::NotFound && self.since.elapsed() < APPEARS_WITHIN => {
+                    return Ok(());
+                }
+                file => empty.insert(file?),
+            },
+        };
+        let mut emit = |update| events.push(AgentEvent::Tool { helper: None, call: self.call.clone(), update });
+        let length = file.metadata()?.len();
+        if length < self.position {
+            self.position = 0;
+            emit(ToolUpdate::OutputCleared);
+        }
+        let tail = length.saturating_sub(TAIL_BYTES).max(self.position);
+        for (start, end) in [(self.position, HEAD_BYTES.min(tail)), (tail, length)] {
+            if start < end {
+                if start > self.position {
+                    emit(ToolUpdate::OutputSkipped(start - self.position));
+                }
+                let mut bytes = Vec::new();
+                file.seek(SeekFrom::Start(start))?;
+                self.position = start + file.by_ref().take(end - start).read_to_end(&mut bytes)? as u64;
+                emit(ToolUpdate::Output(bytes));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Opens `<session>/tasks/<file>` with no link in any of the three.
+#[cfg(unix)]
+fn open(path: &Path) -> io::Result<File> {
+    use rustix::fs::{Mode, OFlags, openat};
+    use std::os::unix::fs::MetadataExt;
+
+    let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC | OFlags::NOCTTY;
+    let (Some(session), Some(name)) = (path.ancestors().nth(2), path.file_name()) else { return Err(not_regular()) };
+    // Opening a pipe or a device can itself have effects.
+    if !path.symlink_metadata()?.is_file() {
+        return Err(not_regular());
+    }
+    let session = rustix::fs::open(session, flags | OFlags::DIRECTORY, Mode::empty())?;
+    let tasks = openat(session, "tasks", flags | OFlags::DIRECTORY, Mode::empty())?;
+    let file = File::from(openat(tasks, name, flags, Mode::empty())?);
+    let metadata = file.metadata()?;
+    if metadata.is_file() && metadata.nlink() <= 1 { Ok(file) } else { Err(not_regular()) }
+}
+
+#[cfg(not(unix))]
+fn open(path: &Path) -> io::Result<File> {
+    let is_link = |part: &Path| part.symlink_metadata().is_ok_and(|metadata| metadata.is_symlink());
+    if path.ancestors().take(3).any(is_link) || !path.metadata()?.is_file() {
+        Err(not_regular())
+    } else {
+        File::open(path)
+    }
+}
+
+fn not_regular() -> io::Error {
+    io::Error::other("the agent named something that is not a plain file")
+}

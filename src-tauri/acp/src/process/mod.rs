@@ -1,0 +1,17 @@
+//! The processes that an agent starts.
+//!
+//! Shells sit in process sessions of their own and daemons leave the tree, so neither a process group nor the parent
+//! links find them all. Every agent gets a random mark in its environment instead, which its descendants inherit.
+//! A process is only ever signalled by its id, after its start time has been checked.
+
+mod leftovers;
+mod table;
+mod tree;
+
+pub(crate) use leftovers::Leftovers;
+pub use leftovers::{ended_processes, stop_process};
+pub(crate) use table::{Identity, end};
+pub(crate) use tree::Tree;
+pub use tree::end_abandoned_agents;
+
+pub const MARK: &str = "HOLDFAST_AGENT_MARK";

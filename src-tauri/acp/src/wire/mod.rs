@@ -1,0 +1,135 @@
+//! A running agent and the JSON-RPC link to it.
+
+mod frame_log;
+mod pipes;
+mod rpc;
+
+use std::process::{ExitStatus, Stdio};
+use std::time::Duration;
+
+use holdfast_api::{ApiError, ApiResult, ErrorCode};
+use serde_json::Value;
+use tokio::process::Child;
+use tokio::time::timeout;
+
+use crate::Launch;
+use crate::process::{MARK, Tree};
+use pipes::Stderr;
+pub use pipes::UNREADABLE;
+use rpc::Rpc;
+pub use rpc::{Incoming, Purpose, RpcError};
+
+/// After an agent exits, its last frames may still be in the pipe, which its children can keep open for good.
+const LAST_WORDS: Duration = Duration::from_millis(200);
+
+/// How long an agent gets to exit after its stdin is closed.
+const EXIT_PATIENCE: Duration = Duration::from_secs(3);
+
+pub struct Wire {
+    name: String,
+    child: Child,
+    exited: Option<ExitStatus>,
+    stderr: Stderr,
+    rpc: Rpc,
+    pub tree: Tree,
+}
+
+impl Wire {
+    pub async fn spawn(launch: &Launch) -> ApiResult<Self> {
+        let Launch { name, program, cwd, .. } = launch;
+        if !cwd.is_dir() {
+            let message =
+                format!("The folder {} does not exist. Restore it, or start a session in another.", cwd.display());
+            return Err(ApiError::new(ErrorCode::FolderMissing, message));
+        }
+        let path = which::which_in(program, launch.environment.get("PATH"), cwd).map_err(|_| {
+            let message = format!("The program “{program}” was not found, or is not executable. Install it, or correct the agent's command.");
+            ApiError::new(ErrorCode::AgentMissing, message)
+        })?;
+        let mut tree = Tree::create(&launch.process_records)?;
+        let mut command = tokio::process::Command::new(path);
+        command.args(&launch.args).current_dir(cwd).env_clear().envs(&launch.environment).env(MARK, tree.mark());
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
+        #[cfg(unix)]
+        command.process_group(0);
+        let mut child = command.spawn().map_err(|error| {
+            tree.discard();
+            ApiError::new(
+                ErrorCode::AgentMissing,
+                format!("{name} could not be started: {error}. Check the agent's command."),
+            )
+        })?;
+        tree.adopt(child.id());
+        let (Some(stdin), Some(stdout), Some(stderr)) = (child.stdin.take(), child.stdout.take(), child.stderr.take())
+        else {
+            return Err(ApiError::new(ErrorCode::Internal, "The agent was started without its pipes."));
+        };
+        let stderr = Stderr::follow(stderr);
+        let log = frame_log::FrameLog::open(launch);
+        let rpc = Rpc::start(stdin, stdout, stderr.clone(), log);
+        Ok(Self { name: name.clone(), child, exited: None, stderr, rpc, tree })
+    }
+
+    pub fn request(&self, purpose: Purpose, method: &str, params: Value) {
+        self.rpc.request(purpose, method, params);
+    }
+
+    pub fn notify(&self, method: &str, params: Value) {
+        self.rpc.notify(method, params);
+    }
+
+    /// `None` once the agent has gone. Safe to cancel.
+    pub async fn receive(&mut self) -> Option<Incoming> {
+        if self.exited.is_none() {
+            tokio::select! {
+                biased;
+                incoming = self.rpc.incoming.recv() => return incoming.filter(|incoming| !matches!(incoming, Incoming::End)),
+                status = self.child.wait() => self.exited = Some(status.ok()?),
+            }
+        }
+        timeout(LAST_WORDS, self.rpc.incoming.recv()).await.ok()?.filter(|incoming| !matches!(incoming, Incoming::End))
+    }
+
+    /// What has already arrived. The end of the stream is left for [`Self::receive`].
+    pub fn try_receive(&mut self) -> Option<Incoming> {
+        let incoming = self.rpc.incoming.try_recv().ok()?;
+        if matches!(incoming, Incoming::End) {
+            self.rpc.incoming.close();
+            return None;
+        }
+        Some(incoming)
+    }
+
+    pub fn problem(&self, code: ErrorCode, message: String) -> ApiError {
+        ApiError::new(code, message).with_detail(self.stderr.tail())
+    }
+
+    /// Says how the agent went, `when` being such as "before it was ready".
+    pub async fn exit_problem(&mut self, when: &str, next_step: &str) -> ApiError {
+        let how = match timeout(Duration::from_millis(500), self.child.wait()).await {
+            Ok(Ok(status)) => match status.code() {
+                Some(code) => format!("exited with status {code}"),
+                None => format!("was ended by {status}").replacen("signal:", "signal", 1),
+            },
+            _ => "closed its connection".into(),
+        };
+        self.stderr.finished(LAST_WORDS).await;
+        self.problem(ErrorCode::AgentExited, format!("{} {how} {when}.{next_step}", self.name))
+    }
+
+    /// Closes stdin, waits for the agent if `patient`, and then ends every process that it started.
+    pub async fn close(mut self, patient: bool) {
+        if matches!(self.child.try_wait(), Ok(None)) {
+            // The last chance to tell a daemon from a shell that the agent's exit will orphan.
+            self.tree.survey().await;
+        }
+        self.rpc.finish().await;
+        if patient && timeout(EXIT_PATIENCE, self.child.wait()).await.is_err() {
+            tracing::info!("{} did not exit when its stdin closed", self.name);
+        }
+        self.tree.end().await;
+        if let Err(error) = self.child.kill().await {
+            tracing::debug!("{} had gone already: {error}", self.name);
+        }
+    }
+}
