@@ -13,7 +13,15 @@ export type AgentInfo = { id: AgentId, name: string, description: string,
 /**
  * It needs no account, and is no model.
  */
-demo: boolean, };
+demo: boolean, 
+/**
+ * It is installed, or the settings give its command.
+ */
+installed: boolean, 
+/**
+ * A session that names no agent gets this one.
+ */
+default: boolean, };
 
 export type AgentState = { options: Array<ConfigOption>, commands: Array<SlashCommand>, usage: Usage, limits: Array<UsageLimit>, acceptsImages: boolean, canFork: boolean, };
 
@@ -74,7 +82,7 @@ export type Color = number | [number, number, number];
 
 export type CommandCard = { command: string, 
 /**
- * Its one badge: "live", "exit 3", "finished", "stopped", "ended with the agent", "waiting" or "failed".
+ * Its one badge: "live", "exit 3", "finished", "stopped", "ended with the session", "waiting" or "failed".
  */
 badge: string, exitCode: number | null, endedAt: number | null, output: OutputTail, };
 
@@ -178,6 +186,11 @@ export type Folder = { path: string, parent: string | null,
  * Names, sorted.
  */
 folders: Array<string>, };
+
+/**
+ * A new session that starts with this one's transcript and the agent's memory of it.
+ */
+export type ForkSession = { sessionId: SessionId, };
 
 export type GetHostStatus = Record<symbol, never>;
 
@@ -367,7 +380,7 @@ export type ReadOutput = { sessionId: SessionId, row: RowId, from: number, };
 
 export type ReadRows = { sessionId: SessionId, query: RowQuery, };
 
-export type Request = { "method": "create_session", "params": CreateSession } | { "method": "send_message", "params": SendMessage } | { "method": "edit_queue", "params": EditQueue } | { "method": "resume_session", "params": ResumeSession } | { "method": "cancel_session", "params": CancelSession } | { "method": "stop_session_async_task", "params": StopSessionAsyncTask } | { "method": "keep_task_running", "params": KeepTaskRunning } | { "method": "get_session_background_hold", "params": GetSessionBackgroundHold } | { "method": "extend_hold", "params": ExtendHold } | { "method": "answer_request", "params": AnswerRequest } | { "method": "set_config_option", "params": SetConfigOption } | { "method": "update_session", "params": UpdateSession } | { "method": "mark_session_read", "params": MarkSessionRead } | { "method": "delete_session", "params": DeleteSession } | { "method": "list_sessions", "params": ListSessions } | { "method": "find_session", "params": FindSession } | { "method": "get_session", "params": GetSession } | { "method": "list_turns", "params": ListTurns } | { "method": "read_rows", "params": ReadRows } | { "method": "load_rows", "params": LoadRows } | { "method": "read_output", "params": ReadOutput } | { "method": "list_agents", "params": ListAgents } | { "method": "list_folders", "params": ListFolders } | { "method": "get_host_status", "params": GetHostStatus } | { "method": "stop_host", "params": StopHost };
+export type Request = { "method": "create_session", "params": CreateSession } | { "method": "send_message", "params": SendMessage } | { "method": "edit_queue", "params": EditQueue } | { "method": "resume_session", "params": ResumeSession } | { "method": "cancel_session", "params": CancelSession } | { "method": "stop_session_async_task", "params": StopSessionAsyncTask } | { "method": "keep_task_running", "params": KeepTaskRunning } | { "method": "get_session_background_hold", "params": GetSessionBackgroundHold } | { "method": "extend_hold", "params": ExtendHold } | { "method": "answer_request", "params": AnswerRequest } | { "method": "set_config_option", "params": SetConfigOption } | { "method": "update_session", "params": UpdateSession } | { "method": "fork_session", "params": ForkSession } | { "method": "mark_session_read", "params": MarkSessionRead } | { "method": "delete_session", "params": DeleteSession } | { "method": "list_sessions", "params": ListSessions } | { "method": "find_session", "params": FindSession } | { "method": "get_session", "params": GetSession } | { "method": "list_turns", "params": ListTurns } | { "method": "read_rows", "params": ReadRows } | { "method": "load_rows", "params": LoadRows } | { "method": "read_output", "params": ReadOutput } | { "method": "list_agents", "params": ListAgents } | { "method": "list_folders", "params": ListFolders } | { "method": "get_host_status", "params": GetHostStatus } | { "method": "stop_host", "params": StopHost };
 
 export type RequestId = string;
 
@@ -481,7 +494,11 @@ export type StopScope = "reply" | "waiting" | "everything";
  */
 export type StopSessionAsyncTask = { sessionId: SessionId, taskId: TaskId, };
 
-export type Task = { id: TaskId, name: string, kind: TaskKind, state: TaskState, exitCode: number | null, canStop: boolean, keepRunning: boolean, startedAt: number, endedAt: number | null, 
+export type Task = { id: TaskId, name: string, kind: TaskKind, state: TaskState, exitCode: number | null, canStop: boolean, keepRunning: boolean, 
+/**
+ * A process that left its agent's tree, such as tmux. It outlives the agent, and only its own Stop ends it.
+ */
+detached: boolean, startedAt: number, endedAt: number | null, 
 /**
  * The helper that started it.
  */
@@ -583,6 +600,7 @@ export type Requests = {
   answer_request: { params: AnswerRequest, reply: null },
   set_config_option: { params: SetConfigOption, reply: null },
   update_session: { params: UpdateSession, reply: null },
+  fork_session: { params: ForkSession, reply: SessionSummary },
   mark_session_read: { params: MarkSessionRead, reply: null },
   delete_session: { params: DeleteSession, reply: null },
   list_sessions: { params: ListSessions, reply: Array<SessionSummary> },

@@ -1,0 +1,141 @@
+//! What each request does, whatever carried it here.
+
+use std::time::Duration;
+
+use holdfast_api::*;
+use holdfast_session::Command;
+
+use crate::connection::Client;
+use crate::folders;
+use crate::session_runner::Job;
+
+impl Client {
+    async fn command(&self, session: SessionId, command: Command) -> ApiResult<()> {
+        self.host.command(&session, command, None).await
+    }
+
+    /// A command that can lead to an agent being started, which then gets this client's environment.
+    async fn starting(&self, session: SessionId, command: Command) -> ApiResult<()> {
+        self.host.command(&session, command, Some(&self.caller)).await
+    }
+}
+
+impl Handler for Client {
+    async fn create_session(&self, request: CreateSession) -> ApiResult<SessionSummary> {
+        self.host.create_session(request, &self.caller).await
+    }
+
+    async fn send_message(&self, SendMessage { session_id, message, delivery }: SendMessage) -> ApiResult<()> {
+        self.starting(session_id, Command::Send { message, delivery }).await
+    }
+
+    async fn edit_queue(&self, EditQueue { session_id, edit }: EditQueue) -> ApiResult<()> {
+        self.starting(session_id, Command::EditQueue(edit)).await
+    }
+
+    async fn resume_session(&self, ResumeSession { session_id, confirmed }: ResumeSession) -> ApiResult<()> {
+        self.starting(session_id, Command::Resume { confirmed, kept: None }).await
+    }
+
+    async fn cancel_session(&self, CancelSession { session_id, scope, turn }: CancelSession) -> ApiResult<()> {
+        self.command(session_id, Command::Stop { scope, turn }).await
+    }
+
+    async fn stop_session_async_task(&self, request: StopSessionAsyncTask) -> ApiResult<()> {
+        self.command(request.session_id, Command::StopTask(request.task_id)).await
+    }
+
+    async fn keep_task_running(&self, KeepTaskRunning { session_id, task_id, keep }: KeepTaskRunning) -> ApiResult<()> {
+        self.command(session_id, Command::KeepTask { id: task_id, keep }).await
+    }
+
+    async fn get_session_background_hold(&self, request: GetSessionBackgroundHold) -> ApiResult<BackgroundHold> {
+        Ok(Some(self.host.store.hold(&request.session_id).await?).filter(|hold| hold.holding).unwrap_or_default())
+    }
+
+    async fn extend_hold(&self, ExtendHold { session_id, by_ms }: ExtendHold) -> ApiResult<()> {
+        self.command(session_id, Command::Extend(Duration::from_millis(by_ms))).await
+    }
+
+    async fn answer_request(&self, AnswerRequest { session_id, request_id, answer }: AnswerRequest) -> ApiResult<()> {
+        self.command(session_id, Command::Answer { id: request_id, answer }).await
+    }
+
+    async fn set_config_option(&self, SetConfigOption { session_id, id, value }: SetConfigOption) -> ApiResult<()> {
+        self.command(session_id.clone(), Command::SetOption { id: id.clone(), value: value.clone() }).await?;
+        self.host.store.remember_option(&session_id, id, value).await
+    }
+
+    async fn update_session(&self, request: UpdateSession) -> ApiResult<()> {
+        let UpdateSession { session_id, title, pinned, archived, cap_ms } = request;
+        self.command(session_id, Command::Update { title, pinned, archived, cap: cap_ms.map(Duration::from_millis) })
+            .await
+    }
+
+    async fn fork_session(&self, ForkSession { session_id }: ForkSession) -> ApiResult<SessionSummary> {
+        self.host.fork_session(&session_id, &self.caller).await
+    }
+
+    async fn mark_session_read(&self, MarkSessionRead { session_id }: MarkSessionRead) -> ApiResult<()> {
+        self.command(session_id, Command::MarkRead).await
+    }
+
+    async fn delete_session(&self, DeleteSession { session_id }: DeleteSession) -> ApiResult<()> {
+        self.host.ask(&session_id, None, Job::Delete).await
+    }
+
+    async fn list_sessions(&self, _: ListSessions) -> ApiResult<Vec<SessionSummary>> {
+        Ok(self.host.store.list().await?.0)
+    }
+
+    async fn find_session(&self, FindSession { prefix }: FindSession) -> ApiResult<SessionId> {
+        self.host.store.find(&prefix).await
+    }
+
+    async fn get_session(&self, GetSession { session_id }: GetSession) -> ApiResult<SessionDetail> {
+        self.host.ask(&session_id, None, Job::Detail).await
+    }
+
+    async fn list_turns(&self, ListTurns { session_id }: ListTurns) -> ApiResult<Vec<Turn>> {
+        self.host.store.turns(&session_id).await
+    }
+
+    async fn read_rows(&self, ReadRows { session_id, query }: ReadRows) -> ApiResult<RowPage> {
+        self.host.store.page(&session_id, &query).await
+    }
+
+    async fn load_rows(&self, LoadRows { subscription, query }: LoadRows) -> ApiResult<()> {
+        let (session_id, subscriber) = self.subscription(subscription)?;
+        self.host.ask(&session_id, None, |reply| Job::Page { subscriber, query, reply }).await
+    }
+
+    async fn read_output(&self, ReadOutput { session_id, row, from }: ReadOutput) -> ApiResult<Output> {
+        self.host.store.output(&session_id, row, from).await
+    }
+
+    async fn list_agents(&self, _: ListAgents) -> ApiResult<Vec<AgentInfo>> {
+        self.host.agents.list()
+    }
+
+    async fn list_folders(&self, ListFolders { path }: ListFolders) -> ApiResult<Folder> {
+        folders::list(&path, &self.caller)
+    }
+
+    async fn get_host_status(&self, _: GetHostStatus) -> ApiResult<HostStatus> {
+        let host = &self.host;
+        Ok(HostStatus {
+            pid: std::process::id(),
+            version: VERSION.into(),
+            data_folder: host.paths.data.to_string_lossy().into(),
+            working: host.runners.sessions(|load| load.working),
+            agents: host.runners.sessions(|load| load.has_agent).len().try_into().unwrap_or(u32::MAX),
+            clients: host.clients.count(),
+        })
+    }
+
+    async fn stop_host(&self, StopHost { force }: StopHost) -> ApiResult<()> {
+        self.host.begin_shutdown(force)?;
+        self.host.shut_down().await;
+        Ok(())
+    }
+}

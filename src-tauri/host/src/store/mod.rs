@@ -1,0 +1,97 @@
+//! The database: one writer, and a few readers beside it.
+
+mod options;
+mod output;
+mod rows;
+mod sessions;
+mod writer;
+
+use std::path::PathBuf;
+
+use holdfast_api::{ApiError, ApiResult, ErrorCode, SessionId};
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
+use sqlx::{ConnectOptions, SqlitePool};
+
+pub use writer::Change;
+use writer::Writer;
+
+pub struct Store {
+    readers: SqlitePool,
+    writer: Writer,
+}
+
+/// Any failure of the database or of the JSON in it.
+pub struct Failure(ApiError);
+
+type Result<T> = std::result::Result<T, Failure>;
+
+impl<E: std::error::Error> From<E> for Failure {
+    fn from(error: E) -> Self {
+        Self(ApiError::new(
+            ErrorCode::Storage,
+            format!("The database failed: {error}. Check the disk and the data folder."),
+        ))
+    }
+}
+
+impl From<Failure> for ApiError {
+    fn from(failure: Failure) -> Self {
+        failure.0
+    }
+}
+
+/// Runs database work, and gives its failure as the API's error.
+async fn attempt<T>(work: impl Future<Output = Result<T>>) -> ApiResult<T> {
+    Ok(work.await?)
+}
+
+fn json(value: &impl serde::Serialize) -> Result<String> {
+    Ok(serde_json::to_string(value)?)
+}
+
+fn parse<T: serde::de::DeserializeOwned>(json: &str) -> Result<T> {
+    Ok(serde_json::from_str(json)?)
+}
+
+pub fn unknown_session(id: &SessionId) -> ApiError {
+    ApiError::new(ErrorCode::NotFound, format!("There is no session {id}. `holdfast list` shows them all."))
+}
+
+impl Store {
+    pub async fn open(path: PathBuf) -> ApiResult<Self> {
+        let failed = |error: &dyn std::fmt::Display| {
+            ApiError::new(ErrorCode::Storage, format!("The database {} could not be opened: {error}.", path.display()))
+        };
+        let options = SqliteConnectOptions::new().filename(&path).disable_statement_logging();
+        // With a write-ahead log, a commit survives any crash of the host without waiting for the disk.
+        let writing = options
+            .clone()
+            .create_if_missing(true)
+            .journal_mode(SqliteJournalMode::Wal)
+            .synchronous(SqliteSynchronous::Normal);
+        let mut connection =
+            writing.pragma("journal_size_limit", "16777216").connect().await.map_err(|error| failed(&error))?;
+        sqlx::migrate!("../../migrations").run(&mut connection).await.map_err(|error| match error {
+            sqlx::migrate::MigrateError::VersionMissing(_) => {
+                failed(&"it was written by a newer Holdfast. Update Holdfast to open it")
+            }
+            error => failed(&error),
+        })?;
+        attempt(rows::seal_all(&mut connection)).await?;
+        let readers = SqlitePoolOptions::new()
+            .max_connections(4)
+            .test_before_acquire(false)
+            .connect_lazy_with(options.read_only(true));
+        Ok(Self { readers, writer: Writer::start(connection) })
+    }
+
+    /// Stores the changes, all or none, and hands them back.
+    pub async fn commit(&self, session: &SessionId, changes: Vec<Change>) -> ApiResult<Vec<Change>> {
+        self.writer.commit(session.clone(), changes).await
+    }
+
+    pub async fn close(&self) {
+        self.readers.close().await;
+        self.writer.close().await;
+    }
+}

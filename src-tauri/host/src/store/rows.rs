@@ -1,0 +1,180 @@
+//! A transcript's rows, written in batches and read in pages.
+
+use holdfast_api::*;
+use sqlx::sqlite::SqliteRow;
+use sqlx::{QueryBuilder, Row as _, Sqlite, SqliteConnection, query, query_as};
+
+use super::{Result, Store, attempt, json, parse};
+
+const MOST_ROWS: u32 = 5000;
+
+/// Rows are inserted in statements of these sizes only, so that each is prepared once.
+const INSERT_SIZES: [usize; 4] = [64, 16, 4, 1];
+
+/// The start of a query for rows, with what has been appended to each.
+const SELECT: &str = "SELECT seq, helper, turn, acp_origin, divider, fold, created_at, body, content,
+        (SELECT group_concat(text, '' ORDER BY a.id) FROM message_appends a WHERE a.session_id = m.session_id AND a.seq = m.seq)
+    FROM session_messages m ";
+
+fn is_live(row: &Row) -> bool {
+    match &row.body {
+        RowBody::Tool(tool) => tool.status.is_live(),
+        RowBody::Request { state, .. } => *state == RequestState::Open,
+        _ => false,
+    }
+}
+
+fn read(row: &SqliteRow) -> Result<Row> {
+    Ok(Row {
+        id: RowId(row.try_get(0)?),
+        helper: Some(row.try_get(1)?).filter(|helper: &String| !helper.is_empty()).map(TaskId),
+        turn: row.try_get(2)?,
+        origin: row.try_get::<Option<&str>, _>(3)?.map(Origin::decode),
+        divider: row.try_get(4)?,
+        fold: Some(row.try_get(5)?).filter(|fold| *fold != 0).map(RowId),
+        created_at: row.try_get(6)?,
+        body: parse(row.try_get(7)?)?,
+        text: row.try_get::<String, _>(8)? + row.try_get::<Option<&str>, _>(9)?.unwrap_or_default(),
+    })
+}
+
+pub async fn insert(db: &mut SqliteConnection, session: &str, mut rows: &[&Row]) -> Result<()> {
+    while let Some(size) = INSERT_SIZES.into_iter().find(|size| *size <= rows.len()) {
+        let bodies = rows[..size].iter().map(|row| json(&row.body)).collect::<Result<Vec<_>>>()?;
+        let mut insert = QueryBuilder::<Sqlite>::new(
+            "INSERT INTO session_messages (session_id, seq, helper, turn, role, acp_origin, divider, fold, live, created_at, body, content) ",
+        );
+        insert.push_values(rows.iter().zip(bodies), |mut values, (row, body)| {
+            values.push_bind(session).push_bind(row.id.0).push_bind(row.helper.as_ref().map_or("", |helper| &helper.0));
+            values
+                .push_bind(row.turn)
+                .push_bind(word(row.body.role()))
+                .push_bind(row.origin.as_ref().map(Origin::encode));
+            values.push_bind(&row.divider).push_bind(row.fold.unwrap_or_default().0).push_bind(is_live(row));
+            values.push_bind(row.created_at).push_bind(body).push_bind(&row.text);
+        });
+        insert.build().execute(&mut *db).await?;
+        rows = &rows[size..];
+    }
+    Ok(())
+}
+
+pub async fn replace(db: &mut SqliteConnection, session: &str, row: &Row) -> Result<()> {
+    let update = query("UPDATE session_messages SET live = ?, body = ?, content = ? WHERE session_id = ? AND seq = ?");
+    update
+        .bind(is_live(row))
+        .bind(json(&row.body)?)
+        .bind(&row.text)
+        .bind(session)
+        .bind(row.id.0)
+        .execute(&mut *db)
+        .await?;
+    if matches!(row.body, RowBody::Assistant | RowBody::Thought | RowBody::User { .. }) {
+        drop_appends(db, session, row.id).await?;
+    }
+    Ok(())
+}
+
+async fn drop_appends(db: &mut SqliteConnection, session: &str, row: RowId) -> Result<()> {
+    query("DELETE FROM message_appends WHERE session_id = ? AND seq = ?").bind(session).bind(row.0).execute(db).await?;
+    Ok(())
+}
+
+/// Joins a row's appends to its content, once it has stopped streaming.
+pub async fn seal(db: &mut SqliteConnection, session: &str, row: RowId) -> Result<()> {
+    let join = query(
+        "UPDATE session_messages SET content = content || appended.text
+         FROM (SELECT group_concat(text, '' ORDER BY id) AS text FROM message_appends WHERE session_id = ?1 AND seq = ?2) appended
+         WHERE session_id = ?1 AND seq = ?2 AND appended.text NOT NULL",
+    );
+    if join.bind(session).bind(row.0).execute(&mut *db).await?.rows_affected() > 0 {
+        drop_appends(db, session, row).await?;
+    }
+    Ok(())
+}
+
+/// Seals the rows that were streaming when the last host died.
+pub async fn seal_all(db: &mut SqliteConnection) -> Result<()> {
+    let open: Vec<(String, i64)> =
+        query_as("SELECT DISTINCT session_id, seq FROM message_appends").fetch_all(&mut *db).await?;
+    for (session, row) in open {
+        let mut transaction = sqlx::Connection::begin(&mut *db).await?;
+        seal(&mut transaction, &session, RowId(row)).await?;
+        transaction.commit().await?;
+    }
+    Ok(())
+}
+
+pub async fn one(db: &mut SqliteConnection, session: &SessionId, row: RowId) -> Result<Option<Row>> {
+    let mut select = QueryBuilder::<Sqlite>::new(SELECT);
+    select.push("WHERE session_id = ").push_bind(&session.0).push(" AND seq = ").push_bind(row.0);
+    select.build().fetch_optional(db).await?.as_ref().map(read).transpose()
+}
+
+pub fn unknown_row(row: RowId) -> ApiError {
+    ApiError::new(ErrorCode::NotFound, format!("This session has no row {}.", row.0))
+}
+
+/// Up to `limit` rows on one side of `edge`, nearest first, and whether there are more.
+async fn beside(
+    db: &mut SqliteConnection,
+    session: &SessionId,
+    query: &RowQuery,
+    edge: i64,
+    older: bool,
+    limit: u32,
+) -> Result<(Vec<Row>, bool)> {
+    let (side, order) = if older { (" AND seq < ", " ORDER BY seq DESC") } else { (" AND seq > ", " ORDER BY seq") };
+    // The inner query reads only an index, so rows that do not make the page are never loaded.
+    let mut select = QueryBuilder::<Sqlite>::new(SELECT);
+    select.push("WHERE id IN (SELECT id FROM session_messages INDEXED BY ");
+    match (&query.open_folds, &query.helper) {
+        (None, None) => select.push("session_messages_order WHERE true"),
+        (folds, _) => {
+            let folds = folds.iter().flatten().chain([&RowId(0)]).collect::<Vec<_>>();
+            select
+                .push("session_messages_page WHERE fold IN (SELECT value FROM json_each(")
+                .push_bind(json(&folds)?)
+                .push("))")
+        }
+    };
+    select.push(" AND session_id = ").push_bind(&session.0);
+    select.push(" AND helper = ").push_bind(query.helper.as_ref().map_or("", |helper| &helper.0));
+    select.push(side).push_bind(edge).push(order).push(" LIMIT ").push_bind(limit + 1).push(")").push(order);
+    let rows = select.build().fetch_all(db).await?;
+    Ok((rows.iter().take(limit as usize).map(read).collect::<Result<_>>()?, rows.len() > limit as usize))
+}
+
+impl Store {
+    pub async fn row(&self, session: &SessionId, row: RowId) -> ApiResult<Row> {
+        attempt(async { one(&mut *self.readers.acquire().await?, session, row).await })
+            .await?
+            .ok_or_else(|| unknown_row(row))
+    }
+
+    pub(super) async fn live_rows(&self, session: &SessionId) -> ApiResult<Vec<Row>> {
+        let mut select = QueryBuilder::<Sqlite>::new(SELECT);
+        select.push("INDEXED BY session_messages_live WHERE live AND session_id = ").push_bind(&session.0);
+        attempt(async { select.build().fetch_all(&self.readers).await?.iter().map(read).collect() }).await
+    }
+
+    pub async fn page(&self, session: &SessionId, query: &RowQuery) -> ApiResult<RowPage> {
+        let limit = query.limit.clamp(1, MOST_ROWS);
+        // The older rows end before `edge`, and the newer ones begin at it.
+        let (edge, older, newer) = match query.at {
+            PageAnchor::End => (i64::MAX, limit, 0),
+            PageAnchor::Before { row } => (row.0, limit, 0),
+            PageAnchor::After { row } => (row.0.saturating_add(1), 0, limit),
+            PageAnchor::Around { row } => (row.0, limit / 2, limit - limit / 2),
+        };
+        attempt(async {
+            let mut db = self.readers.begin().await?;
+            let (mut rows, has_older) = beside(&mut db, session, query, edge, true, older).await?;
+            let (later, has_newer) = beside(&mut db, session, query, edge.saturating_sub(1), false, newer).await?;
+            rows.reverse();
+            rows.extend(later);
+            Ok(RowPage { rows, has_older, has_newer })
+        })
+        .await
+    }
+}
