@@ -54,6 +54,7 @@ export function createClient(transport: Transport) {
           const problem = toProblem(frame.error);
           if (!mayRetry(problem)) return fail(problem);
           connection.state = "reconnecting";
+          connection.cause = problem.message;
           const timer = setTimeout(open, backOffMs(attempt++));
           release = () => clearTimeout(timer);
         }

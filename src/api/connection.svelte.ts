@@ -1,4 +1,5 @@
 /** `refused` is final: the server does not accept this page's token. */
 export type ConnectionState = "connecting" | "connected" | "reconnecting" | "refused";
 
-export const connection = $state<{ state: ConnectionState }>({ state: "connecting" });
+/** `cause` says why the connection was last lost. */
+export const connection = $state<{ state: ConnectionState; cause: string }>({ state: "connecting", cause: "" });

@@ -5,6 +5,7 @@ import type { Transport } from "./transport";
 
 const TOKEN_KEY = "holdfast.token";
 const WRONG_TOKEN = 4401;
+const UNREACHABLE = "Holdfast cannot be reached. If this lasts, check that “holdfast serve” is running.";
 
 /** Moves a token from the address to storage, so that it stays out of the history and of copied links. */
 function takeToken(): boolean {
@@ -37,11 +38,11 @@ export function socketTransport(): Transport {
       if (frame.type !== "events") receivers.delete(frame.id);
       receive?.(frame);
     };
-    opening.onclose = ({ code }) => {
+    opening.onclose = ({ code, reason }) => {
       socket = null;
       unsent = [];
       if (code === WRONG_TOKEN) connection.state = "refused";
-      const error = new Problem("disconnected", "Holdfast cannot be reached. Try again once it has reconnected.");
+      const error = new Problem("disconnected", reason || UNREACHABLE);
       const waiting = [...receivers];
       receivers.clear();
       for (const [id, receive] of waiting) receive({ type: "error", id, error });

@@ -1,10 +1,8 @@
 <script lang="ts">
-  import { connection, inDesktop } from "../api";
+  import { connection } from "../api";
   import Button from "../design/Button.svelte";
   import Callout from "../design/Callout.svelte";
   import { sessionList } from "../sessions/list.svelte";
-
-  const advice = inDesktop ? "" : " If this lasts, check that “holdfast serve” is running.";
 </script>
 
 <!-- It floats, so that a short break in the connection does not move the text. -->
@@ -14,7 +12,7 @@
       <div><Button onclick={() => location.reload()}>Try again</Button></div>
     </Callout>
   {:else if connection.state === "reconnecting"}
-    <Callout level="warning" message="Reconnecting… What you see may be out of date.{advice}" />
+    <Callout level="warning" message={`Reconnecting… What you see may be out of date.\n${connection.cause}`} />
   {/if}
 </div>
 
