@@ -5,6 +5,15 @@
  */
 export type Activity = "idle" | "starting" | "thinking" | "waiting" | "needs_answer" | "stopping";
 
+/**
+ * What the agent said when it was started and asked.
+ */
+export type AgentCheck = { 
+/**
+ * Null if it does not tell before a session.
+ */
+signedIn: boolean | null, methods: Array<SignInMethod>, };
+
 export type AgentChoice = { "type": "known", id: AgentId, } | { "type": "command", command: string, };
 
 export type AgentId = string;
@@ -23,7 +32,42 @@ installed: boolean,
  */
 default: boolean, };
 
+export type AgentJob = { "type": "installing", step: string, fraction: number | null, } | { "type": "signing_in", terminal: Array<OutputLine> | null, };
+
+/**
+ * A session in the agent's own history.
+ */
+export type AgentSession = { id: string, cwd: string, title: string | null, 
+/**
+ * RFC 3339.
+ */
+updatedAt: string | null, 
+/**
+ * The session that it already is in Holdfast.
+ */
+imported: SessionId | null, };
+
+export type AgentSetup = { agent: AgentInfo, 
+/**
+ * Of the copy in the data folder.
+ */
+version: string | null, 
+/**
+ * The version that this release is tested with. Only presets have one.
+ */
+pinned: string | null, 
+/**
+ * From the settings. It wins over an installed copy.
+ */
+command: string | null, 
+/**
+ * A key for it is in the system keychain.
+ */
+hasKey: boolean, };
+
 export type AgentState = { options: Array<ConfigOption>, commands: Array<SlashCommand>, usage: Usage, limits: Array<UsageLimit>, acceptsImages: boolean, canFork: boolean, };
+
+export type AgentValues = { name: string | null, command: string | null, protocol: ProtocolVersion | null, };
 
 export type Answer = { "type": "option", id: string, } | { "type": "form", values: { [key in string]: JsonValue }, } | { "type": "decline" };
 
@@ -62,11 +106,23 @@ holding: boolean,
 tasks: Array<Task>, cap: Cap | null, };
 
 /**
+ * The install or sign-in under way then answers with `conflict`.
+ */
+export type CancelAgentJob = { id: AgentId, };
+
+/**
  * A null scope is the main Stop on offer, and a null turn is the latest.
  */
 export type CancelSession = { sessionId: SessionId, scope: StopScope | null, turn: number | null, };
 
 export type Cap = { "type": "running", endsAt: number, } | { "type": "paused", leftMs: number, };
+
+/**
+ * Starts the agent to ask it.
+ */
+export type CheckAgent = { id: AgentId, };
+
+export type CheckSystem = Record<symbol, never>;
 
 export type Choice = { value: string, name: string, description: string | null, };
 
@@ -158,7 +214,7 @@ export type ErrorCode = "invalid" | "not_found" | "ambiguous" | "conflict" | "bu
 /**
  * A snapshot can come again at any time, when the client has fallen behind. It replaces all that came before.
  */
-export type Event = { "type": "sessions-snapshot", sessions: Array<SessionSummary>, holds: { [key in SessionId]: BackgroundHold }, } | { "type": "session-snapshot", state: SessionState, page: RowPage, } | { "type": "session-status-changed", session: SessionSummary, } | { "type": "session-background-hold", sessionId: SessionId, hold: BackgroundHold, } | { "type": "session-controls-changed", controls: Controls, } | { "type": "session-queue-changed", queue: Queue, } | { "type": "session-agent-changed", agent: AgentState, } | { "type": "session-deleted", sessionId: SessionId, } | { "type": "turn-changed", turn: Turn, } | { "type": "row-added", row: Row, } | { "type": "row-changed", row: Row, } | { "type": "row-appended", id: RowId, helper: TaskId | null, text: string, } | { "type": "rows-folded", fold: RowId, rows: Array<RowId>, } | { "type": "rows-page", query: RowQuery, page: RowPage, } | { "type": "attention", sessionId: SessionId, reason: Attention, title: string, body: string, };
+export type Event = { "type": "sessions-snapshot", sessions: Array<SessionSummary>, holds: { [key in SessionId]: BackgroundHold }, } | { "type": "session-snapshot", state: SessionState, page: RowPage, } | { "type": "agents-snapshot", state: SetupState, } | { "type": "session-status-changed", session: SessionSummary, } | { "type": "session-background-hold", sessionId: SessionId, hold: BackgroundHold, } | { "type": "session-controls-changed", controls: Controls, } | { "type": "session-queue-changed", queue: Queue, } | { "type": "session-agent-changed", agent: AgentState, } | { "type": "session-deleted", sessionId: SessionId, } | { "type": "turn-changed", turn: Turn, } | { "type": "row-added", row: Row, } | { "type": "row-changed", row: Row, } | { "type": "row-appended", id: RowId, helper: TaskId | null, text: string, } | { "type": "rows-folded", fold: RowId, rows: Array<RowId>, } | { "type": "rows-page", query: RowQuery, page: RowPage, } | { "type": "attention", sessionId: SessionId, reason: Attention, title: string, body: string, };
 
 export type ExtendHold = { sessionId: SessionId, byMs: number, };
 
@@ -181,11 +237,22 @@ hunks: string, added: number, removed: number, };
  */
 export type FindSession = { prefix: string, };
 
+/**
+ * One line of `holdfast doctor`.
+ */
+export type Finding = { name: string, ok: boolean, 
+/**
+ * What was found, or the cause and the next step.
+ */
+text: string, };
+
 export type Folder = { path: string, parent: string | null, 
 /**
  * Names, sorted.
  */
 folders: Array<string>, };
+
+export type ForgetAgentKey = { id: AgentId, };
 
 /**
  * A new session that starts with this one's transcript and the agent's memory of it.
@@ -201,6 +268,13 @@ export type GetSession = { sessionId: SessionId, };
  */
 export type GetSessionBackgroundHold = { sessionId: SessionId, };
 
+export type GetSettings = Record<symbol, never>;
+
+/**
+ * Reads the files again, and tells the `agents` topic of any change.
+ */
+export type GetSetup = Record<symbol, never>;
+
 export type HostFrame = { "type": "reply", id: number, result: JsonValue, } | { "type": "error", id: number, error: ApiError, } | { "type": "events", id: number, batch: number, events: Array<Event>, };
 
 export type HostStatus = { pid: number, version: string, dataFolder: string, 
@@ -213,11 +287,26 @@ working: Array<SessionId>,
  */
 agents: number, clients: number, };
 
+/**
+ * The same `agent_session_id` gives the same session.
+ */
+export type ImportSession = { id: AgentId, cwd: string, agentSessionId: string, title: string | null, };
+
+/**
+ * Answered once it is installed. Its progress is in the `agents` topic.
+ */
+export type InstallAgent = { id: AgentId, registry: string | null, };
+
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
 export type KeepTaskRunning = { sessionId: SessionId, taskId: TaskId, keep: boolean, };
 
 export type Level = "info" | "warning" | "error";
+
+/**
+ * The agent's own history, for one project or for all.
+ */
+export type ListAgentSessions = { id: AgentId, cwd: string | null, };
 
 export type ListAgents = Record<symbol, never>;
 
@@ -225,6 +314,11 @@ export type ListAgents = Record<symbol, never>;
  * The folders in one folder, for the picker. An empty path is the home folder, and `~` is expanded.
  */
 export type ListFolders = { path: string, };
+
+/**
+ * Fetches the registry. A null `registry`, here and below, is the one in the settings.
+ */
+export type ListRegistry = { registry: string | null, };
 
 /**
  * Most recently active first.
@@ -241,6 +335,8 @@ export type LoadRows = { subscription: number, query: RowQuery, };
 export type Location = { path: string, line: number | null, };
 
 export type MarkSessionRead = { sessionId: SessionId, };
+
+export type McpServerValues = { "type": "stdio", command: string, env: { [key in string]: string }, } | { "type": "http", url: string, headers: { [key in string]: string }, };
 
 export type Message = { id: MessageId, text: string, attachments: Array<Attachment>, };
 
@@ -261,6 +357,11 @@ action: string,
  * Why the last turn failed, if it did.
  */
 problem: ApiError | null, };
+
+/**
+ * `path` is absolute, and `line` counts from 1.
+ */
+export type OpenInEditor = { path: string, line: number | null, };
 
 export type OpenRequest = { id: RequestId, row: RowId, 
 /**
@@ -352,6 +453,8 @@ export type PlanEntry = { text: string, status: PlanStatus, };
 
 export type PlanStatus = "pending" | "in_progress" | "completed" | "cancelled";
 
+export type ProtocolVersion = "v1" | "v2";
+
 export type Question = { title: string, description: string | null, 
 /**
  * The command that would run.
@@ -380,7 +483,15 @@ export type ReadOutput = { sessionId: SessionId, row: RowId, from: number, };
 
 export type ReadRows = { sessionId: SessionId, query: RowQuery, };
 
-export type Request = { "method": "create_session", "params": CreateSession } | { "method": "send_message", "params": SendMessage } | { "method": "edit_queue", "params": EditQueue } | { "method": "resume_session", "params": ResumeSession } | { "method": "cancel_session", "params": CancelSession } | { "method": "stop_session_async_task", "params": StopSessionAsyncTask } | { "method": "keep_task_running", "params": KeepTaskRunning } | { "method": "get_session_background_hold", "params": GetSessionBackgroundHold } | { "method": "extend_hold", "params": ExtendHold } | { "method": "answer_request", "params": AnswerRequest } | { "method": "set_config_option", "params": SetConfigOption } | { "method": "update_session", "params": UpdateSession } | { "method": "fork_session", "params": ForkSession } | { "method": "mark_session_read", "params": MarkSessionRead } | { "method": "delete_session", "params": DeleteSession } | { "method": "list_sessions", "params": ListSessions } | { "method": "find_session", "params": FindSession } | { "method": "get_session", "params": GetSession } | { "method": "list_turns", "params": ListTurns } | { "method": "read_rows", "params": ReadRows } | { "method": "load_rows", "params": LoadRows } | { "method": "read_output", "params": ReadOutput } | { "method": "list_agents", "params": ListAgents } | { "method": "list_folders", "params": ListFolders } | { "method": "get_host_status", "params": GetHostStatus } | { "method": "stop_host", "params": StopHost };
+export type RegistryAgent = { id: AgentId, name: string, description: string, version: string, 
+/**
+ * What would be downloaded: a package or a URL. Null if there is nothing for this machine.
+ */
+source: string | null, };
+
+export type RemoveAgent = { id: AgentId, };
+
+export type Request = { "method": "create_session", "params": CreateSession } | { "method": "send_message", "params": SendMessage } | { "method": "edit_queue", "params": EditQueue } | { "method": "resume_session", "params": ResumeSession } | { "method": "cancel_session", "params": CancelSession } | { "method": "stop_session_async_task", "params": StopSessionAsyncTask } | { "method": "keep_task_running", "params": KeepTaskRunning } | { "method": "get_session_background_hold", "params": GetSessionBackgroundHold } | { "method": "extend_hold", "params": ExtendHold } | { "method": "answer_request", "params": AnswerRequest } | { "method": "set_config_option", "params": SetConfigOption } | { "method": "update_session", "params": UpdateSession } | { "method": "fork_session", "params": ForkSession } | { "method": "mark_session_read", "params": MarkSessionRead } | { "method": "delete_session", "params": DeleteSession } | { "method": "list_sessions", "params": ListSessions } | { "method": "find_session", "params": FindSession } | { "method": "get_session", "params": GetSession } | { "method": "list_turns", "params": ListTurns } | { "method": "read_rows", "params": ReadRows } | { "method": "load_rows", "params": LoadRows } | { "method": "read_output", "params": ReadOutput } | { "method": "list_agents", "params": ListAgents } | { "method": "get_setup", "params": GetSetup } | { "method": "get_settings", "params": GetSettings } | { "method": "update_settings", "params": UpdateSettings } | { "method": "open_in_editor", "params": OpenInEditor } | { "method": "check_system", "params": CheckSystem } | { "method": "check_agent", "params": CheckAgent } | { "method": "list_registry", "params": ListRegistry } | { "method": "install_agent", "params": InstallAgent } | { "method": "remove_agent", "params": RemoveAgent } | { "method": "sign_in_agent", "params": SignInAgent } | { "method": "type_in_sign_in", "params": TypeInSignIn } | { "method": "cancel_agent_job", "params": CancelAgentJob } | { "method": "forget_agent_key", "params": ForgetAgentKey } | { "method": "list_agent_sessions", "params": ListAgentSessions } | { "method": "import_session", "params": ImportSession } | { "method": "list_folders", "params": ListFolders } | { "method": "get_host_status", "params": GetHostStatus } | { "method": "stop_host", "params": StopHost };
 
 export type RequestId = string;
 
@@ -466,6 +577,45 @@ unread: Attention | null, pinned: boolean, archived: boolean, createdAt: number,
 
 export type SetConfigOption = { sessionId: SessionId, id: string, value: string, };
 
+export type SettingEdit = { 
+/**
+ * The path in the file, such as `["hold", "cap"]`.
+ */
+key: Array<string>, 
+/**
+ * Null removes it, which restores the default.
+ */
+value: JsonValue, };
+
+/**
+ * Every setting, with its default where the file has none.
+ */
+export type SettingValues = { defaultAgent: AgentId | null, editor: string | null, theme: Theme, notifications: boolean, registry: string | null, 
+/**
+ * By their keys under `[hold]`, as one would write them: `24h`.
+ */
+holdTimes: { [key in string]: string }, warmSessions: number, outOfTurn: PermissionPolicy, frameLog: boolean, agents: { [key in string]: AgentValues }, mcpServers: { [key in string]: McpServerValues }, };
+
+export type SettingsFile = { path: string, values: SettingValues, };
+
+/**
+ * What the agents and settings screens draw.
+ */
+export type SetupState = { settingsPath: string, 
+/**
+ * Null while the file has a mistake. There are no `agents` then either.
+ */
+settings: SettingValues | null, problem: ApiError | null, agents: Array<AgentSetup>, jobs: { [key in AgentId]: AgentJob }, };
+
+/**
+ * Answered once signed in. A terminal's screen is in the `agents` topic.
+ */
+export type SignInAgent = { id: AgentId, method: string, key: string | null, };
+
+export type SignInKind = { "type": "agent" } | { "type": "key", variable: string, } | { "type": "terminal", program: string, args: Array<string>, env: { [key in string]: string }, };
+
+export type SignInMethod = { id: string, name: string, description: string | null, kind: SignInKind, };
+
 export type SlashCommand = { name: string, description: string, hint: string | null, };
 
 export type Span = { text: string, color?: Color, background?: Color, bold?: boolean, dim?: boolean, italic?: boolean, underline?: boolean, };
@@ -529,6 +679,8 @@ export type TaskKind = "shell" | "monitor" | "helper" | "process" | "other";
 
 export type TaskState = "running" | "stopping" | "completed" | "failed" | "stopped" | "ended_with_session";
 
+export type Theme = "system" | "light" | "dark";
+
 export type ToolCard = { kind: ToolKind, status: ToolStatus, 
 /**
  * The agent's words for what the call is for.
@@ -552,7 +704,7 @@ export type ToolKind = "read" | "edit" | "delete" | "move" | "search" | "execute
  */
 export type ToolStatus = "pending" | "running" | "completed" | "failed" | "stopped" | "ended_with_session";
 
-export type Topic = { "type": "sessions" } | { "type": "session", sessionId: SessionId, helper: TaskId | null, };
+export type Topic = { "type": "sessions" } | { "type": "agents" } | { "type": "session", sessionId: SessionId, helper: TaskId | null, };
 
 export type Turn = { number: number, outcome: TurnOutcome, 
 /**
@@ -566,10 +718,17 @@ preview: string, startedAt: number, endedAt: number | null, };
 
 export type TurnOutcome = "running" | "completed" | "stopped" | "failed";
 
+export type TypeInSignIn = { id: AgentId, text: string, };
+
 /**
  * A null field stays as it is.
  */
 export type UpdateSession = { sessionId: SessionId, title: string | null, pinned: boolean | null, archived: boolean | null, capMs: number | null, };
+
+/**
+ * All of the edits or none. A file with a mistake is never written.
+ */
+export type UpdateSettings = { edits: Array<SettingEdit>, };
 
 export type Usage = { 
 /**
@@ -611,6 +770,21 @@ export type Requests = {
   load_rows: { params: LoadRows, reply: null },
   read_output: { params: ReadOutput, reply: Output },
   list_agents: { params: ListAgents, reply: Array<AgentInfo> },
+  get_setup: { params: GetSetup, reply: SetupState },
+  get_settings: { params: GetSettings, reply: SettingsFile },
+  update_settings: { params: UpdateSettings, reply: SettingsFile },
+  open_in_editor: { params: OpenInEditor, reply: null },
+  check_system: { params: CheckSystem, reply: Array<Finding> },
+  check_agent: { params: CheckAgent, reply: AgentCheck },
+  list_registry: { params: ListRegistry, reply: Array<RegistryAgent> },
+  install_agent: { params: InstallAgent, reply: null },
+  remove_agent: { params: RemoveAgent, reply: null },
+  sign_in_agent: { params: SignInAgent, reply: null },
+  type_in_sign_in: { params: TypeInSignIn, reply: null },
+  cancel_agent_job: { params: CancelAgentJob, reply: null },
+  forget_agent_key: { params: ForgetAgentKey, reply: null },
+  list_agent_sessions: { params: ListAgentSessions, reply: Array<AgentSession> },
+  import_session: { params: ImportSession, reply: SessionId },
   list_folders: { params: ListFolders, reply: Folder },
   get_host_status: { params: GetHostStatus, reply: HostStatus },
   stop_host: { params: StopHost, reply: null },

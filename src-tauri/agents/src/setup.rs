@@ -13,6 +13,9 @@ use crate::catalog::{Program, default_id};
 use crate::sign_in::SignIn;
 use crate::{Agents, Settings};
 
+/// The window that began a sign-in may be gone, and the host stays while one runs.
+const LONGEST_SIGN_IN: std::time::Duration = std::time::Duration::from_mins(15);
+
 #[derive(Clone)]
 pub struct Setup {
     agents: Agents,
@@ -98,7 +101,9 @@ impl Setup {
         let job = self.begin(id, Some(sender))?;
         job.show(AgentJob::SigningIn { terminal: None });
         let show = |lines| job.show(AgentJob::SigningIn { terminal: Some(lines) });
-        job.run(self.agents.sign_in(id, caller, SignIn { method, key, typed, show: &show })).await
+        let signing_in = job.run(self.agents.sign_in(id, caller, SignIn { method, key, typed, show: &show }));
+        let abandoned = |_| ApiError::new(ErrorCode::SignedOut, "The sign-in was not finished in time. Try again.");
+        tokio::time::timeout(LONGEST_SIGN_IN, signing_in).await.map_err(abandoned)?
     }
 
     pub async fn forget_key(&self, id: &AgentId) -> ApiResult<()> {

@@ -7,6 +7,8 @@ tagged! {
         /// The list and all background work: `sessions-snapshot`, then `session-status-changed`,
         /// `session-background-hold`, `session-deleted` and `attention`.
         Sessions,
+        /// The agents and the settings: an `agents-snapshot` at each change.
+        Agents,
         /// One session, with the rows of its own transcript or of one helper's.
         Session { session_id: SessionId, helper: Option<TaskId> },
     }
@@ -25,6 +27,9 @@ pub enum Event {
     SessionSnapshot {
         state: Box<SessionState>,
         page: RowPage,
+    },
+    AgentsSnapshot {
+        state: Box<SetupState>,
     },
     SessionStatusChanged {
         session: SessionSummary,

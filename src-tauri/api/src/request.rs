@@ -126,6 +126,46 @@ requests! {
 
     list_agents: ListAgents {} -> Vec<AgentInfo>;
 
+    /// Reads the files again, and tells the `agents` topic of any change.
+    get_setup: GetSetup {} -> SetupState;
+
+    get_settings: GetSettings {} -> SettingsFile;
+
+    /// All of the edits or none. A file with a mistake is never written.
+    update_settings: UpdateSettings { edits: Vec<SettingEdit> } -> SettingsFile;
+
+    /// `path` is absolute, and `line` counts from 1.
+    open_in_editor: OpenInEditor { path: String, line: Option<u32> } -> ();
+
+    check_system: CheckSystem {} -> Vec<Finding>;
+
+    /// Starts the agent to ask it.
+    check_agent: CheckAgent { id: AgentId } -> AgentCheck;
+
+    /// Fetches the registry. A null `registry`, here and below, is the one in the settings.
+    list_registry: ListRegistry { registry: Option<String> } -> Vec<RegistryAgent>;
+
+    /// Answered once it is installed. Its progress is in the `agents` topic.
+    install_agent: InstallAgent { id: AgentId, registry: Option<String> } -> ();
+
+    remove_agent: RemoveAgent { id: AgentId } -> ();
+
+    /// Answered once signed in. A terminal's screen is in the `agents` topic.
+    sign_in_agent: SignInAgent { id: AgentId, method: String, key: Option<String> } -> ();
+
+    type_in_sign_in: TypeInSignIn { id: AgentId, text: String } -> ();
+
+    /// The install or sign-in under way then answers with `conflict`.
+    cancel_agent_job: CancelAgentJob { id: AgentId } -> ();
+
+    forget_agent_key: ForgetAgentKey { id: AgentId } -> ();
+
+    /// The agent's own history, for one project or for all.
+    list_agent_sessions: ListAgentSessions { id: AgentId, cwd: Option<String> } -> Vec<AgentSession>;
+
+    /// The same `agent_session_id` gives the same session.
+    import_session: ImportSession { id: AgentId, cwd: String, agent_session_id: String, title: Option<String> } -> SessionId;
+
     /// The folders in one folder, for the picker. An empty path is the home folder, and `~` is expanded.
     list_folders: ListFolders { path: String } -> Folder;
 

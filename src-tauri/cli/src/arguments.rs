@@ -2,7 +2,7 @@
 
 use clap::{Parser, Subcommand};
 
-use crate::{host, serve, sessions};
+use crate::{agents, host, serve, sessions};
 
 const STATUSES: &str = "Exit status of run, send, resume and watch: 0 completed, 1 error, 2 usage, \
     3 wait cut short, 130 interrupted.\nIds may be shortened. Try: holdfast run --agent demo \"Start a build\"";
@@ -22,6 +22,8 @@ pub struct Arguments {
 pub enum Command {
     #[command(flatten)]
     Sessions(sessions::Command),
+    #[command(flatten)]
+    Agents(agents::Command),
     /// Serve the views to a browser on this machine
     Serve(serve::Serve),
     /// The process that owns the database and the agents

@@ -1,5 +1,6 @@
 //! `holdfast`: the command line, and the host that it starts.
 
+mod agents;
 mod arguments;
 mod demo;
 mod exit;
@@ -37,6 +38,7 @@ async fn run(command: Command, json: bool) -> ApiResult<Exit> {
     let paths = Paths::from_environment;
     match command {
         Command::Sessions(command) => sessions::run(command, paths()?, json).await,
+        Command::Agents(command) => agents::run(command, &paths()?, json).await,
         Command::Serve(serve) => serve::run(serve, paths()?, json).await,
         Command::Host(command) => host::run(command, paths()?, json).await,
         Command::DemoAgent => Ok(demo::run().await),

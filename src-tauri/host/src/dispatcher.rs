@@ -117,6 +117,68 @@ impl Handler for Client {
         self.host.agents.list()
     }
 
+    async fn get_setup(&self, _: GetSetup) -> ApiResult<SetupState> {
+        Ok(self.host.setup.refresh())
+    }
+
+    async fn get_settings(&self, _: GetSettings) -> ApiResult<SettingsFile> {
+        self.host.setup.settings()
+    }
+
+    async fn update_settings(&self, UpdateSettings { edits }: UpdateSettings) -> ApiResult<SettingsFile> {
+        self.host.setup.update_settings(&edits)
+    }
+
+    async fn open_in_editor(&self, OpenInEditor { path, line }: OpenInEditor) -> ApiResult<()> {
+        self.host.agents.open_in_editor(&path, line, &self.caller).await
+    }
+
+    async fn check_system(&self, _: CheckSystem) -> ApiResult<Vec<Finding>> {
+        Ok(holdfast_agents::check_system(&self.caller).await)
+    }
+
+    async fn check_agent(&self, CheckAgent { id }: CheckAgent) -> ApiResult<AgentCheck> {
+        self.host.agents.check(&id, &self.caller).await
+    }
+
+    async fn list_registry(&self, ListRegistry { registry }: ListRegistry) -> ApiResult<Vec<RegistryAgent>> {
+        self.host.agents.registry(registry, &self.caller).await
+    }
+
+    async fn install_agent(&self, InstallAgent { id, registry }: InstallAgent) -> ApiResult<()> {
+        self.host.setup.install(&id, registry, &self.caller).await
+    }
+
+    async fn remove_agent(&self, RemoveAgent { id }: RemoveAgent) -> ApiResult<()> {
+        self.host.remove_agent(&id).await
+    }
+
+    async fn sign_in_agent(&self, SignInAgent { id, method, key }: SignInAgent) -> ApiResult<()> {
+        self.host.setup.sign_in(&id, &method, key, &self.caller).await
+    }
+
+    async fn type_in_sign_in(&self, TypeInSignIn { id, text }: TypeInSignIn) -> ApiResult<()> {
+        self.host.setup.type_in_sign_in(&id, text);
+        Ok(())
+    }
+
+    async fn cancel_agent_job(&self, CancelAgentJob { id }: CancelAgentJob) -> ApiResult<()> {
+        self.host.setup.cancel(&id);
+        Ok(())
+    }
+
+    async fn forget_agent_key(&self, ForgetAgentKey { id }: ForgetAgentKey) -> ApiResult<()> {
+        self.host.setup.forget_key(&id).await
+    }
+
+    async fn list_agent_sessions(&self, request: ListAgentSessions) -> ApiResult<Vec<AgentSession>> {
+        self.host.agent_sessions(request, &self.caller).await
+    }
+
+    async fn import_session(&self, request: ImportSession) -> ApiResult<SessionId> {
+        self.host.import_once(request, &self.caller).await
+    }
+
     async fn list_folders(&self, ListFolders { path }: ListFolders) -> ApiResult<Folder> {
         folders::list(&path, &self.caller)
     }

@@ -4,7 +4,7 @@ use std::fs::{File, TryLockError};
 use std::sync::Arc;
 use std::time::Duration;
 
-use holdfast_agents::{Agents, Settings};
+use holdfast_agents::{Agents, Settings, Setup};
 use holdfast_api::{ApiError, ApiResult, ErrorCode, Event};
 use holdfast_client::{Paths, socket};
 use holdfast_session::{BackgroundHoldConfig, Command, Config};
@@ -24,6 +24,7 @@ pub struct Host {
     pub paths: Paths,
     pub store: Store,
     pub agents: Agents,
+    pub setup: Setup,
     pub runners: Runners,
     /// What the session list hears. Commits that it hears of hold `list_lock` shared, and a snapshot holds it alone.
     pub list_feed: broadcast::Sender<Arc<Batch>>,
@@ -72,6 +73,7 @@ pub async fn run(paths: Paths) -> ApiResult<()> {
     let host = Arc::new(Host {
         store: store?,
         agents: Agents::new(paths.clone()),
+        setup: Setup::new(Agents::new(paths.clone())),
         paths,
         runners: Runners::default(),
         list_feed: broadcast::Sender::new(FEED_BATCHES),
@@ -103,6 +105,7 @@ pub async fn run(paths: Paths) -> ApiResult<()> {
         () = terminated() => {}
     }
     drop(listener);
+    host.setup.cancel_all().await;
     host.shut_down().await;
     host.store.close().await;
     Ok(())

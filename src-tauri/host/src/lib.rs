@@ -1,5 +1,6 @@
 //! The one process per data folder that owns the database and the agents.
 
+mod agent_setup;
 mod clock;
 mod connection;
 mod dispatcher;

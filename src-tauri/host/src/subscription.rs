@@ -54,6 +54,7 @@ impl Subscription {
             Topic::Session { session_id, helper } => {
                 self.host.ask(session_id, None, |reply| Job::Attach { helper: helper.clone(), reply }).await
             }
+            Topic::Agents => Ok(crate::agent_setup::attach(&self.host)),
             Topic::Sessions => {
                 let _alone = self.host.list_lock.write().await;
                 let (sessions, holds) = self.host.store.list().await?;

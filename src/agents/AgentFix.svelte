@@ -1,0 +1,42 @@
+<!-- @component Installs or signs in, in place, for a session whose agent is missing or signed out. -->
+<script lang="ts">
+  import { call, type AgentId, type ApiError } from "../api";
+  import Button from "../design/Button.svelte";
+  import { Attempt } from "./attempt.svelte";
+  import Failure from "./Failure.svelte";
+  import InstallProgress from "./InstallProgress.svelte";
+  import { setup } from "./setup.svelte";
+  import SignInDialog from "./SignInDialog.svelte";
+
+  let { agent: id, problem, onready }: { agent: AgentId; problem: ApiError; onready: () => void } = $props();
+  const entry = $derived(setup.find(id));
+  const installing = new Attempt();
+  let signingIn = $state(false);
+
+  async function install() {
+    const ready = onready;
+    if (await installing.run(() => call("install_agent", { id, registry: null }))) ready();
+  }
+</script>
+
+{#if entry}
+  {const { name } = $derived(entry.agent)}
+  {#if problem.code === "signed_out"}
+    <Button variant="primary" onclick={() => (signingIn = true)}>Sign in to {name}</Button>
+    {#if signingIn}<SignInDialog {id} {name} onclose={() => (signingIn = false)} ondone={onready} />{/if}
+  {:else if setup.job(id)?.type === "installing"}
+    <InstallProgress {id} {name} />
+  {:else if problem.code === "agent_missing" && entry.pinned && !entry.command}
+    <Button variant="primary" disabled={installing.busy} onclick={install}>Install {name}</Button>
+  {:else if problem.code === "agent_missing"}
+    <a href="#/agents">Open Agents</a>
+  {/if}
+  {#if installing.problem}<div class="below"><Failure problem={installing.problem} /></div>{/if}
+{/if}
+
+<style>
+  .below {
+    order: 1;
+    width: 100%;
+  }
+</style>

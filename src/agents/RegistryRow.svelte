@@ -1,0 +1,29 @@
+<script lang="ts">
+  import { call, type RegistryAgent } from "../api";
+  import Badge from "../design/Badge.svelte";
+  import Button from "../design/Button.svelte";
+  import { Attempt } from "./attempt.svelte";
+  import InstallProgress from "./InstallProgress.svelte";
+  import Row from "./Row.svelte";
+  import { setup } from "./setup.svelte";
+
+  let { agent }: { agent: RegistryAgent } = $props();
+  const { id, name } = $derived(agent);
+  const installed = $derived(setup.find(id)?.version);
+  const installing = new Attempt();
+  const install = () => installing.run(() => call("install_agent", { id, registry: null }));
+</script>
+
+<Row {name} description={agent.description} code={agent.source} problem={installing.problem}>
+  {#snippet badges()}<span class="muted small">{agent.version}</span>{/snippet}
+  {#if setup.job(id)?.type === "installing"}
+    <InstallProgress {id} {name} />
+  {:else if installed === agent.version}
+    <Badge text="Installed" tone="success" />
+  {:else if agent.source}
+    {const verb = $derived(installed ? "Update" : "Install")}
+    <Button label="{verb} {name}" disabled={installing.busy} onclick={install}>{verb}</Button>
+  {:else}
+    <Badge text="Not for this system" />
+  {/if}
+</Row>

@@ -1,0 +1,22 @@
+<script lang="ts">
+  import Failure from "../agents/Failure.svelte";
+  import { setup } from "../agents/setup.svelte";
+  import Button from "../design/Button.svelte";
+  import { report } from "../design/toasts.svelte";
+  import { call } from "../api";
+
+  function open(path: string) {
+    const line = Number(/, line (\d+):/.exec(setup.problem?.message ?? "")?.[1] ?? 1);
+    call("open_in_editor", { path, line }).catch(report);
+  }
+</script>
+
+<Failure problem={setup.problem}>
+  <div class="line wrap">
+    {#if setup.state}
+      {const path = $derived(setup.state.settingsPath)}
+      <Button onclick={() => open(path)}>Open in editor</Button>
+    {/if}
+    <Button onclick={() => setup.refresh()}>Read it again</Button>
+  </div>
+</Failure>
