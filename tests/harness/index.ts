@@ -81,6 +81,7 @@ async function endProcesses(sandbox: Sandbox, holdfast: Holdfast) {
   const left = await until(
     () => sandbox.processes(),
     (processes) => processes.length === 0 || Date.now() > deadline,
+    Infinity,
   );
   for (const { pid } of left) kill(pid);
   return left;
