@@ -16,6 +16,8 @@ const TEST_PROGRAMS = {
   script: "bsdutils",
   xdotool: "xdotool",
   xclip: "xclip",
+  zip: "zip",
+  bzip2: "bzip2",
   zsh: "zsh",
   fish: "fish",
   pgrep: "procps",

@@ -55,7 +55,8 @@ export class Api {
     api.#socket = connect(path);
     const lines = createInterface({ input: api.#socket });
     api.#send({ variables, loginShell });
-    api.hostPid = JSON.parse((await once(lines, "line"))[0]).pid;
+    const hungUp = once(lines, "close").then(() => Promise.reject(new Error("The host hung up without a greeting.")));
+    api.hostPid = JSON.parse((await Promise.race([once(lines, "line"), hungUp]))[0]).pid;
     lines.on("line", (line) => {
       const frame = JSON.parse(line);
       api.#listeners.get(frame.id)?.(frame);

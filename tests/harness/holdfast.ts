@@ -70,11 +70,10 @@ export class Holdfast {
   /** A new connection to the host, which is started if need be. */
   async connect({ loginShell = false } = {}) {
     const open = () => Api.connect(`${this.sandbox.data}/host.sock`, this.sandbox.env, loginShell);
-    const api = await open().catch(async () => {
-      // Any command starts the host, but an idle host stays only while it has a client.
-      const { program } = await this.serve();
-      return open().finally(() => program.kill());
-    });
+    // Any command starts the host, but on a busy machine an idle one can be gone again before this connects.
+    const attempt = (triesLeft: number): Promise<Api> =>
+      open().catch((error) => (triesLeft ? this.ok("list").then(() => attempt(triesLeft - 1)) : Promise.reject(error)));
+    const api = await attempt(5);
     this.#clients.push(api);
     return api;
   }

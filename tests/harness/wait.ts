@@ -15,8 +15,9 @@ export async function until<T>(
     const value = await read();
     if (wanted(value)) return value;
     if (Date.now() > deadline) {
-      const last = inspect(value, { depth: 5, breakLength: 160, maxStringLength: 300, maxArrayLength: 40 });
-      throw new Error(`Gave up waiting for ${wanted === Boolean ? read : wanted}\nLast seen: ${last}`);
+      const last = inspect(value, { depth: 5, compact: 5, breakLength: 200, maxStringLength: 300, maxArrayLength: 40 });
+      const condition = String(wanted === Boolean ? read : wanted).replace(/\s+/g, " ");
+      throw new Error(`Gave up waiting for ${condition}\nLast seen: ${last}`);
     }
     await sleep(pause);
   }
