@@ -117,6 +117,8 @@ export type CancelSession = { sessionId: SessionId, scope: StopScope | null, tur
 
 export type Cap = { "type": "running", endsAt: number, } | { "type": "paused", leftMs: number, };
 
+export type ChangeCount = { files: number, added: number, removed: number, };
+
 /**
  * Starts the agent to ask it.
  */
@@ -195,7 +197,11 @@ permissions: PermissionPolicy | null, capMs: number | null,
 /**
  * Config options to start with, by id, over the remembered ones.
  */
-options: { [key in string]: string }, };
+options: { [key in string]: string }, 
+/**
+ * A session in the same working tree. This one stays `queued` until that one settles.
+ */
+behind?: SessionId | null, };
 
 /**
  * Answered once its work has stopped and it is gone.
@@ -257,7 +263,11 @@ export type ForgetAgentKey = { id: AgentId, };
 /**
  * A new session that starts with this one's transcript and the agent's memory of it.
  */
-export type ForkSession = { sessionId: SessionId, };
+export type ForkSession = { sessionId: SessionId, 
+/**
+ * Leaves out this turn, which must have `can_retry`, and all after it.
+ */
+beforeTurn?: number | null, };
 
 export type GetHostStatus = Record<symbol, never>;
 
@@ -528,7 +538,7 @@ export type RowBody = { "type": "user", attachments: Array<Attachment>, } | { "t
 /**
  * The final reply, for Copy.
  */
-reply: RowId | null, };
+reply: RowId | null, changes: ChangeCount | null, };
 
 /**
  * A row's place in its session. Later rows have higher ids; a transcript's ids need not be consecutive.
@@ -714,7 +724,15 @@ row: RowId,
 /**
  * The start of its prompt, on one line.
  */
-preview: string, startedAt: number, endedAt: number | null, };
+preview: string, startedAt: number, endedAt: number | null, 
+/**
+ * The chat can be forked just before it.
+ */
+canRetry: boolean, 
+/**
+ * The agent's own name for that point.
+ */
+cursor: string | null, };
 
 export type TurnOutcome = "running" | "completed" | "stopped" | "failed";
 

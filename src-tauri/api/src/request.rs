@@ -62,6 +62,9 @@ requests! {
         cap_ms: Option<u64>,
         /// Config options to start with, by id, over the remembered ones.
         options: BTreeMap<String, String>,
+        /// A session in the same working tree. This one stays `queued` until that one settles.
+        #[ts(optional = nullable)]
+        behind: Option<SessionId>,
     } -> SessionSummary;
 
     /// Answered once the message is stored. Starts or resumes the agent if need be.
@@ -100,7 +103,12 @@ requests! {
     } -> ();
 
     /// A new session that starts with this one's transcript and the agent's memory of it.
-    fork_session: ForkSession { session_id: SessionId } -> SessionSummary;
+    fork_session: ForkSession {
+        session_id: SessionId,
+        /// Leaves out this turn, which must have `can_retry`, and all after it.
+        #[ts(optional = nullable)]
+        before_turn: Option<u32>,
+    } -> SessionSummary;
 
     mark_session_read: MarkSessionRead { session_id: SessionId } -> ();
 

@@ -65,6 +65,13 @@ wire! {
         pub removed: u32,
     }
 
+    #[derive(Copy, Default)]
+    pub struct ChangeCount {
+        pub files: u32,
+        pub added: u32,
+        pub removed: u32,
+    }
+
     pub struct PlanEntry {
         pub text: String,
         pub status: PlanStatus,
@@ -124,6 +131,7 @@ tagged! {
             problem: Option<ApiError>,
             /// The final reply, for Copy.
             reply: Option<RowId>,
+            changes: Option<ChangeCount>,
         },
     }
 

@@ -107,6 +107,10 @@ wire! {
         pub preview: String,
         pub started_at: Timestamp,
         pub ended_at: Option<Timestamp>,
+        /// The chat can be forked just before it.
+        pub can_retry: bool,
+        /// The agent's own name for that point.
+        pub cursor: Option<String>,
     }
 
     /// A session without its rows.

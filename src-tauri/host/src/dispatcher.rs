@@ -72,8 +72,8 @@ impl Handler for Client {
             .await
     }
 
-    async fn fork_session(&self, ForkSession { session_id }: ForkSession) -> ApiResult<SessionSummary> {
-        self.host.fork_session(&session_id, &self.caller).await
+    async fn fork_session(&self, ForkSession { session_id, before_turn }: ForkSession) -> ApiResult<SessionSummary> {
+        self.host.fork_session(&session_id, before_turn, &self.caller).await
     }
 
     async fn mark_session_read(&self, MarkSessionRead { session_id }: MarkSessionRead) -> ApiResult<()> {

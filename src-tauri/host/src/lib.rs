@@ -1,6 +1,7 @@
 //! The one process per data folder that owns the database and the agents.
 
 mod agent_setup;
+mod changes;
 mod clock;
 mod connection;
 mod dispatcher;

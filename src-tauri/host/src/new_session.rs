@@ -40,6 +40,10 @@ impl Host {
         let agent = self.agents.identify(request.agent.as_ref())?;
         let mut stored = blank(&agent, folders::resolve(&request.cwd, caller)?);
         let record = &mut stored.record;
+        if let Some(ahead) = &request.behind {
+            self.state(ahead).await?;
+        }
+        record.behind = request.behind;
         record.permissions = request.permissions;
         record.cap = request.cap_ms.map(Duration::from_millis);
         record.options = self.store.remembered_options(&agent.choice, &stored.summary.cwd).await?;
@@ -66,14 +70,20 @@ impl Host {
         self.begin(stored, Command::Open, caller).await
     }
 
-    pub async fn fork_session(self: &Arc<Self>, source: &SessionId, caller: &Arc<Caller>) -> ApiResult<SessionSummary> {
+    pub async fn fork_session(
+        self: &Arc<Self>,
+        source: &SessionId,
+        before_turn: Option<u32>,
+        caller: &Arc<Caller>,
+    ) -> ApiResult<SessionSummary> {
         let stored = self.store.load(source).await?;
         if stored.summary.status == Status::Running || !stored.live_tasks.is_empty() {
             return Err(ApiError::new(ErrorCode::Busy, "This session has work running. Fork it once that has ended."));
         }
         let cannot =
             ApiError::new(ErrorCode::Invalid, format!("{} cannot fork this session.", stored.summary.agent_name));
-        let fork = stored.fork(new_id(), clock::now().wall).ok_or(cannot)?;
+        let fork =
+            stored.fork(new_id(), &self.store.turns(source).await?, before_turn, clock::now().wall).ok_or(cannot)?;
         let (id, up_to) = (fork.summary.id.clone(), fork.record.last_row());
         self.store
             .commit(&id, vec![Change::Create(fork.into()), Change::CopyTranscript { from: source.clone(), up_to }])

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use futures::future::BoxFuture;
 use holdfast_api::*;
 use holdfast_session::{Command, Stored, Uptime};
 use tokio::sync::{mpsc, oneshot};
@@ -59,12 +60,12 @@ pub fn stopping() -> ApiError {
 
 impl Host {
     /// Hands over the job before it returns, so that jobs keep the order in which a client sent them.
-    pub fn ask<T, F: FnOnce(Reply<T>) -> Job>(
+    pub fn ask<T: Send + 'static>(
         self: &Arc<Self>,
         id: &SessionId,
         new: Option<Stored>,
-        job: F,
-    ) -> impl Future<Output = ApiResult<T>> + use<T, F> {
+        job: impl FnOnce(Reply<T>) -> Job,
+    ) -> BoxFuture<'static, ApiResult<T>> {
         let (reply, answer) = oneshot::channel();
         let mut registry = self.runners.lock();
         // One that is closed has panicked. Its successor recovers the session from the store.
@@ -77,7 +78,7 @@ impl Host {
             });
             inbox.send(job(reply)).ok();
         }
-        async { answer.await.unwrap_or_else(|_| Err(stopping())) }
+        Box::pin(async { answer.await.unwrap_or_else(|_| Err(stopping())) })
     }
 
     pub async fn command(

@@ -95,6 +95,8 @@ impl Session {
     }
 
     pub(crate) fn shut_down(&mut self) {
+        self.workload.hurried = true;
+        self.leave_line();
         self.pause_queue();
         if self.turn.as_ref().is_some_and(|turn| turn.is_unsent()) {
             self.end_turn(TurnEnd::Crashed(host_stopped()));
@@ -111,6 +113,7 @@ impl Session {
         self.agent_state.accepts_images = ready.accepts_images;
         self.record.opening = Opening::Resume(ready.agent_session);
         if let Some(reason) = ready.memory_lost {
+            self.record.cursor = None;
             let name = &self.summary.agent_name;
             let text = format!("{name} has lost its memory of this chat: it could not resume, and started afresh.");
             self.notice(Level::Warning, text, Some(reason));
@@ -193,6 +196,9 @@ impl Session {
         self.pause_queue();
         self.lose_work(host_stopped());
         self.forget_agent();
+        if !self.queue.items.is_empty() {
+            self.leave_line();
+        }
     }
 
     pub(crate) fn set_option(&mut self, id: String, value: String) -> ApiResult<()> {

@@ -138,6 +138,7 @@ impl Session {
     }
 
     pub(crate) fn reply_ended(&mut self, worth_telling: bool) {
+        self.move_checkpoint();
         self.continuations.wait_again(self.now.up);
         let waiting_on = self.tasks.holding().count();
         if waiting_on == 0 && self.continuations.due_since.is_none() {

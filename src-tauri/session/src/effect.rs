@@ -17,6 +17,7 @@ pub enum Effect {
     /// Ends a task of the kind `Process`, which no agent knows of.
     StopProcess(TaskId),
     LoadRow(RowId),
+    Work(crate::Work),
     Refuse(ApiError),
 }
 

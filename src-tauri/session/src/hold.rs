@@ -35,7 +35,7 @@ impl Session {
 
     /// The turn is over, and the session has not settled.
     pub(crate) fn is_holding(&self) -> bool {
-        self.is_running() && self.turn.is_none() && (self.is_ready() || self.is_closing())
+        self.is_running() && self.turn.is_none() && (self.is_ready() || self.is_closing()) && self.awaits_agent()
     }
 
     fn cap_applies(&self) -> bool {

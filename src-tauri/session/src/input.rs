@@ -21,6 +21,7 @@ pub enum Input {
     Agent(AgentEvent),
     /// The answer to [`crate::Effect::LoadRow`].
     RowLoaded(Box<Row>),
+    Worked(crate::WorkDone),
     /// [`crate::Session::deadline`] has passed.
     Tick,
 }
@@ -63,6 +64,15 @@ pub enum Command {
         cap: Option<Duration>,
     },
     MarkRead,
+    /// Stores a notice. `for_agent` goes before the next prompt.
+    Remark {
+        level: Level,
+        text: String,
+        detail: Option<String>,
+        for_agent: Option<String>,
+    },
+    /// The session that this one was queued behind has settled.
+    Proceed,
     /// Starts the agent with no prompt, to import or fork.
     Open,
     /// Gives a warm agent back early.

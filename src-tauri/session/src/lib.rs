@@ -23,6 +23,7 @@ mod tasks;
 mod transcript;
 mod turn;
 mod wording;
+mod work;
 
 pub use config::*;
 pub use effect::*;
@@ -32,3 +33,4 @@ pub use report::*;
 pub use screen::{OutputChunk, Screen};
 pub use session::Session;
 pub use wording::{duration, one_line};
+pub use work::{Work, WorkDone};

@@ -107,7 +107,9 @@ impl Session {
         let unsent = self.turn.as_ref().is_some_and(|turn| turn.is_unsent());
         match () {
             () if !self.is_running() => Activity::Idle,
-            () if unsent || matches!(self.agent, Agent::Starting) => Activity::Starting,
+            () if (unsent && !self.is_ready()) || (matches!(self.agent, Agent::Starting) && self.awaits_agent()) => {
+                Activity::Starting
+            }
             () if self.cancelling.is_some() || self.hold.is_ending() || self.is_closing() => Activity::Stopping,
             () if !self.requests.is_empty() => Activity::NeedsAnswer,
             () if self.is_replying() => Activity::Thinking,
@@ -118,6 +120,7 @@ impl Session {
     fn controls(&self) -> Controls {
         let name = &self.summary.agent_name;
         let activity_label = match (self.summary.activity, self.tasks.holding().count()) {
+            (Activity::Idle, _) if self.record.behind.is_some() => "Queued behind another session".into(),
             (Activity::Idle, _) => String::new(),
             (Activity::Starting, _) => format!("Starting {name}…"),
             (Activity::Stopping, _) if self.cancelling == Some(Cancelling::Ignored) && self.is_ready() => {
@@ -126,6 +129,7 @@ impl Session {
             (Activity::Stopping, _) => "Stopping…".into(),
             (Activity::NeedsAnswer, _) => "Waiting for your answer".into(),
             (Activity::Thinking, _) => "Thinking…".into(),
+            (Activity::Waiting, 0) if !self.is_holding() => "Finishing…".into(),
             (Activity::Waiting, 0) => format!("Waiting for {name} to continue…"),
             (Activity::Waiting, tasks) => format!("Waiting on background task ({tasks})"),
         };
@@ -157,6 +161,7 @@ impl Session {
                 0 => "Finishing…".into(),
                 tasks => format!("Waiting on {}", count(tasks, "task")),
             },
+            (Activity::Idle, None) if self.record.behind.is_some() => "Queued behind another session".into(),
             (Activity::Idle, Some(CompletionReason::Interrupted)) => "Stopped".into(),
             (Activity::Idle, Some(CompletionReason::Crashed)) => "The agent ended · Resume".into(),
             (Activity::Idle, Some(CompletionReason::Failed)) => "Failed".into(),

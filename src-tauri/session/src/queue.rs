@@ -8,6 +8,9 @@ impl Session {
     pub(crate) fn send(&mut self, message: Message, delivery: Delivery) -> ApiResult<()> {
         require_content(&message.text, &message.attachments)?;
         self.effects.push(Effect::Store(Write::Accepted(message.id.clone())));
+        if self.summary.title.is_empty() {
+            self.summary.title = one_line(&message.text, 80);
+        }
         let waits = match delivery {
             Delivery::Now => false,
             Delivery::AfterTurn => self.turn.is_some(),
@@ -74,7 +77,11 @@ impl Session {
             let items = &self.queue.items;
             let next =
                 items.iter().position(|item| item.delivery == Delivery::Now).or_else(|| items.iter().position(is_due));
-            if let Some(at) = next.filter(|_| !self.is_importing()) {
+            if let Some(at) = next
+                && !self.is_importing()
+                && self.record.behind.is_none()
+                && self.record_finished_work()
+            {
                 let item = self.queue.items.remove(at);
                 self.begin_turn(item.message);
             }

@@ -16,7 +16,16 @@ pub struct Record {
     pub cap: Option<Duration>,
     /// Config options to set whenever the agent starts.
     pub options: BTreeMap<String, String>,
+    /// The session that must settle before this one starts.
+    pub behind: Option<SessionId>,
     pub(crate) named_by_user: bool,
+    /// The footer of the latest turn to end, which its changes are written to.
+    pub(crate) footer: Option<Row>,
+    pub(crate) hooks_due: bool,
+    /// What the agent is to be told with the next prompt.
+    pub(crate) remarks: Vec<String>,
+    /// The point after the agent's latest reply.
+    pub(crate) cursor: Option<String>,
     pub(crate) last_row: RowId,
     pub(crate) turn: Option<Turn>,
     /// The latest prompt, until the agent has it.
@@ -36,7 +45,10 @@ pub enum Opening {
     Resume(String),
     /// Resume, and take the replayed history as the transcript.
     Import(String),
-    Fork(String),
+    Fork {
+        session: String,
+        cursor: Option<String>,
+    },
 }
 
 /// A session as the store has it.
@@ -87,7 +99,12 @@ impl From<NewSession> for Stored {
             permissions: None,
             cap: None,
             options: BTreeMap::new(),
+            behind: None,
             named_by_user: false,
+            footer: None,
+            hooks_due: false,
+            remarks: Vec::new(),
+            cursor: None,
             last_row: RowId(0),
             turn: None,
             kept_prompt: None,
@@ -107,22 +124,43 @@ impl From<NewSession> for Stored {
 }
 
 impl Stored {
-    /// A copy that will fork the agent's session. `None` if the agent has none, or cannot fork.
-    pub fn fork(mut self, id: SessionId, now: Timestamp) -> Option<Self> {
-        let Opening::Resume(source) = self.record.opening else { return None };
-        self.record.opening = Opening::Fork(source);
-        self.record.named_by_user = true;
-        let title = format!("{} (fork)", self.summary.title);
-        self.summary = SessionSummary {
-            id,
-            title,
-            created_at: now,
-            updated_at: now,
-            unread: None,
-            archived: false,
-            ..self.summary
+    /// A copy whose agent will remember the chat up to just before one of its `turns`, or all of it. `None` if the
+    /// agent cannot.
+    pub fn fork(self, id: SessionId, turns: &[Turn], before: Option<u32>, now: Timestamp) -> Option<Self> {
+        let cut = match before {
+            Some(number) => Some(turns.iter().find(|turn| turn.number == number && turn.can_retry)?),
+            None => None,
         };
-        self.agent.can_fork.then(|| Self { queue: Queue::default(), live_tasks: vec![], live_rows: vec![], ..self })
+        let Self { summary, record, agent, .. } = self;
+        let opening = match record.opening {
+            _ if before == Some(1) => Opening::New,
+            Opening::Resume(session) if agent.can_fork => {
+                Opening::Fork { session, cursor: cut.and_then(|turn| turn.cursor.clone()) }
+            }
+            _ => return None,
+        };
+        let new = NewSession {
+            id,
+            cwd: summary.cwd,
+            choice: record.agent,
+            agent: summary.agent,
+            agent_name: summary.agent_name,
+            created_at: now,
+        };
+        let mut fork = Self { agent, ..new.into() };
+        fork.summary.title = format!("{} (fork)", summary.title);
+        fork.record = Record {
+            opening,
+            providers: record.providers,
+            permissions: record.permissions,
+            cap: record.cap,
+            options: record.options,
+            named_by_user: true,
+            last_row: cut.map_or(record.last_row, |turn| RowId(turn.row.0 - 1)),
+            turn: turns.iter().rfind(|turn| cut.is_none_or(|cut| turn.row < cut.row)).cloned(),
+            ..fork.record
+        };
+        Some(fork)
     }
 }
 

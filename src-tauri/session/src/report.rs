@@ -66,6 +66,8 @@ pub enum AgentEvent {
         request: u64,
     },
 
+    /// The session can later be forked at this point.
+    Cursor(String),
     Title(String),
     Options(Vec<ConfigOption>),
     Commands(Vec<SlashCommand>),

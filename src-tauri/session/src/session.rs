@@ -30,6 +30,7 @@ pub struct Session {
     pub(crate) requests: Vec<Asking>,
     pub(crate) cards: Cards,
     pub(crate) transcript: Transcript,
+    pub(crate) workload: crate::work::Workload,
 
     pub(crate) published: Published,
     pub(crate) now: Now,
@@ -55,11 +56,14 @@ impl Session {
             requests: Vec::new(),
             cards: Cards::default(),
             transcript: Transcript::default(),
+            workload: Default::default(),
             now,
             effects: Vec::new(),
         };
+        session.workload.hurried = true;
         session.recover(stored.live_tasks, stored.live_rows);
         let effects = session.step([Input::Tick], now);
+        session.workload.hurried = false;
         (session, effects)
     }
 
@@ -76,6 +80,7 @@ impl Session {
                 }
                 Input::Agent(event) => self.hear(event),
                 Input::RowLoaded(row) => self.card_loaded(*row),
+                Input::Worked(done) => self.worked(done),
                 Input::Tick => self.expire(),
             }
             self.advance();
@@ -116,7 +121,7 @@ impl Session {
 
     /// Whether stopping the host would cut something short.
     pub fn is_working(&self) -> bool {
-        self.is_running() || self.tasks.live().any(|task| !task.detached)
+        self.is_running() || self.record.behind.is_some() || self.tasks.live().any(|task| !task.detached)
     }
 
     pub(crate) fn is_running(&self) -> bool {
@@ -155,6 +160,8 @@ impl Session {
                 self.record.cap = cap.or(self.record.cap);
             }
             Command::MarkRead => self.summary.unread = None,
+            Command::Remark { level, text, detail, for_agent } => self.remark(level, text, detail, for_agent),
+            Command::Proceed => self.record.behind = None,
             Command::Open => self.open_without_prompt(),
             Command::Release => self.release_agent(),
             Command::Shutdown => self.shut_down(),
@@ -184,6 +191,7 @@ impl Session {
             }
             AgentEvent::Asked { request, helper, call, question } => self.asked(request, helper, call, question),
             AgentEvent::Withdrawn { request } => self.withdraw_requests(|asking| asking.number == request),
+            AgentEvent::Cursor(cursor) => self.record.cursor = Some(cursor),
             AgentEvent::Title(title) => {
                 let title = one_line(&title, 80);
                 if !self.record.named_by_user && !title.is_empty() {

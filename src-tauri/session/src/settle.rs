@@ -21,21 +21,19 @@ impl Session {
         self.summary.updated_at = self.now.wall;
     }
 
-    pub(crate) fn settle_if_quiet(&mut self) {
-        if !self.is_running()
-            || self.is_replying()
-            || !self.requests.is_empty()
-            || self.tasks.holding().next().is_some()
-        {
-            return;
-        }
-        let waits = match self.agent {
+    /// Whether the agent has work going, or may yet have.
+    pub(crate) fn awaits_agent(&self) -> bool {
+        let expected = match self.agent {
             Agent::Absent | Agent::Closing(Closing::Idle) => false,
-            Agent::Starting => matches!(self.record.opening, Opening::Import(_) | Opening::Fork(_)),
+            Agent::Starting => matches!(self.record.opening, Opening::Import(_) | Opening::Fork { .. }),
             Agent::Ready { .. } => self.continuations.is_due() && !self.hold.is_ending(),
             Agent::Closing(_) => true,
         };
-        if waits {
+        expected || self.is_replying() || !self.requests.is_empty() || self.tasks.holding().next().is_some()
+    }
+
+    pub(crate) fn settle_if_quiet(&mut self) {
+        if !self.is_running() || self.awaits_agent() || !self.record_finished_work() {
             return;
         }
         self.finish_hold();

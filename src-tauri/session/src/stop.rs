@@ -42,9 +42,11 @@ impl Session {
 
     pub(crate) fn stop(&mut self, scope: Option<StopScope>, turn: Option<u32>) {
         self.pause_queue();
-        // A second Stop with no scope must not grow into Stop everything while the first takes effect.
-        let taking_effect = matches!(self.cancelling, Some(Cancelling::Until(_))) || self.hold.is_ending();
-        let offered = self.stops().first().map(|offer| offer.scope).filter(|_| self.is_running() && !taking_effect);
+        self.leave_line();
+        // A Stop with no scope never grows into Stop everything, unless that is the Force stop on offer.
+        let forced = self.cancelling == Some(Cancelling::Ignored);
+        let offered =
+            self.stops().first().map(|offer| offer.scope).filter(|scope| forced || *scope != StopScope::Everything);
         let is_latest = turn.is_none_or(|turn| turn == self.turn_number());
         match scope.or(offered) {
             Some(StopScope::Reply) if is_latest && self.is_replying() && self.cancelling.is_none() => self.stop_reply(),
@@ -56,7 +58,9 @@ impl Session {
                     self.continuations.expect_nothing();
                 }
             }
-            Some(StopScope::Everything) if self.is_working() => self.stop_everything(),
+            Some(StopScope::Everything) if self.is_working() && (self.has_agent() || self.turn.is_some()) => {
+                self.stop_everything()
+            }
             _ => {}
         }
     }

@@ -155,6 +155,7 @@ impl Session {
         self.tasks.changed.insert(id.clone());
         self.tasks.ended.insert(id.clone(), task.clone());
         self.sync_card(id);
+        self.move_checkpoint();
         if task.kind == TaskKind::Helper {
             let status = if state == TaskState::Stopped { ToolStatus::Stopped } else { ToolStatus::EndedWithSession };
             self.withdraw_requests(|asking| asking.helper.as_ref() == Some(id));

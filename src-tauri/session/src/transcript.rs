@@ -155,7 +155,7 @@ impl Session {
 
     pub(crate) fn footer(&mut self, text: String, body: RowBody) {
         self.transcript.plans.remove(&None);
-        self.add_row(None, Speaker::Turn, text, body);
+        self.record.footer = Some(self.add_row(None, Speaker::Turn, text, body));
     }
 
     pub(crate) fn notice(&mut self, level: Level, text: String, detail: Option<String>) {

@@ -58,7 +58,10 @@ impl Session {
         if self.summary.title.is_empty() {
             self.summary.title = one_line(prompt, 80);
         }
+        let cursor = self.record.cursor.take();
         self.set_turn(Turn {
+            can_retry: self.turn_number() == 0 || cursor.is_some(),
+            cursor,
             number: self.turn_number() + 1,
             outcome,
             row: row.unwrap_or(RowId(self.record.last_row.0 + 1)),
@@ -78,6 +81,7 @@ impl Session {
         self.record.unconfirmed.clear();
         self.summary.archived = false;
         self.hold = Default::default();
+        self.order(Work::Open { turn: self.turn_number() });
         self.set_running();
         let cost = self.agent_state.usage.cost.as_ref();
         self.turn = Some(RunningTurn {
@@ -101,10 +105,12 @@ impl Session {
         if self.is_running() || !self.summary.resumable {
             return Err(ApiError::new(ErrorCode::Conflict, "This session has nothing to resume. Send it a message."));
         }
-        if let Some(Row { id, text, body: RowBody::User { attachments }, .. }) = kept.map(|row| *row) {
+        if self.turn_number() == 0 && !self.queue.items.is_empty() {
+            self.queue.paused = false;
+        } else if let Some(Row { id, text, body: RowBody::User { attachments }, .. }) = kept.map(|row| *row) {
             self.number_turn(&text, TurnOutcome::Running, Some(id));
             self.run_turn(Message { id: MessageId::default(), text, attachments }, confirmed);
-        } else if matches!(self.record.opening, Opening::Import(_) | Opening::Fork(_)) {
+        } else if matches!(self.record.opening, Opening::Import(_) | Opening::Fork { .. }) {
             self.record.reason = CompletionReason::TurnComplete;
             self.record.problem = None;
             self.set_running();
@@ -127,15 +133,16 @@ impl Session {
     }
 
     pub(crate) fn deliver_prompt(&mut self) {
-        let ready = self.is_ready();
+        let (ready, waits) = (self.is_ready(), self.has_pending_work());
         let Some(turn) = &mut self.turn else { return };
         let Prompt::Unsent { confirmed, .. } = turn.prompt else { return };
-        if !ready {
+        if !ready || waits {
             return self.start_agent(confirmed);
         }
         if let Prompt::Unsent { message, .. } = std::mem::replace(&mut turn.prompt, Prompt::Sent) {
             self.transcript.first_prompt = self.record.kept_prompt.take();
             self.continuations.prompt_sent();
+            let message = self.with_remarks(message);
             self.tell(AgentCommand::Prompt(message));
         }
     }
@@ -223,10 +230,18 @@ impl Session {
         });
         self.footer(
             text,
-            RowBody::Footer { outcome, duration_ms: millis(length), cost, problem: problem.clone(), reply },
+            RowBody::Footer {
+                outcome,
+                duration_ms: millis(length),
+                cost,
+                problem: problem.clone(),
+                reply,
+                changes: None,
+            },
         );
         self.set_turn(Turn { outcome, ended_at: Some(self.now.wall), ..turn });
         self.record.reason = reason;
+        self.record.hooks_due = outcome == TurnOutcome::Completed;
         self.record.problem = problem;
         self.reply_ended(outcome == TurnOutcome::Completed);
     }

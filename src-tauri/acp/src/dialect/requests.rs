@@ -24,7 +24,7 @@ pub fn initialize(protocol: Protocol) -> Request {
                 "auth": {"terminal": true},
                 "elicitation": {"form": {}},
                 "subagents": {},
-                "session": {"notices": {}, "compaction": {}, "configOptions": {"boolean": {}}},
+                "session": {"notices": {}, "compaction": {}, "cursors": {}, "configOptions": {"boolean": {}}},
                 "_meta": {
                     // With the extensions below, Claude sends shell output only under the first, Codex the second.
                     "terminal_output": true,
@@ -60,7 +60,12 @@ pub fn open(abilities: &Abilities, launch: &Launch, opening: &Opening) -> Option
     }
     let (method, session) = match opening {
         Opening::New => return Some(("session/new", params)),
-        Opening::Fork(session) if abilities.can_fork => ("session/fork", session),
+        Opening::Fork { session, cursor } if abilities.can_fork => {
+            if let Some(cursor) = cursor {
+                params["cursorId"] = cursor.as_str().into();
+            }
+            ("session/fork", session)
+        }
         // A replay is not the history that we stored, so it is avoided where possible.
         Opening::Resume(session) if abilities.can_resume => ("session/resume", session),
         Opening::Import(session) if v2 => {

@@ -31,6 +31,13 @@ impl Dialect {
                     self.session_update(kind, update);
                 }
             }
+            "cursor_update"
+                if helper.is_none()
+                    && update["anchor"]["position"] == "after"
+                    && update["capabilities"]["fork"].is_object() =>
+            {
+                self.report(AgentEvent::Cursor(word(&update["cursorId"]).into()));
+            }
             "prompt_suggestions_update" | "cursor_update" | "replay_complete" | "compaction_summary_chunk" => {}
             "notice" if self.stage != Stage::Importing => {
                 let title = text(&update["title"]).unwrap_or_default();

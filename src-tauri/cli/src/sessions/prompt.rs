@@ -81,6 +81,7 @@ pub async fn run(run: Run, paths: Paths, json: bool) -> ApiResult<Exit> {
     let interrupts = Interrupts::catch(!run.detach)?;
     let created = async {
         let create = CreateSession {
+            behind: None,
             cwd: folder(&run.cwd)?,
             agent: (run.agent.map(|id| AgentChoice::Known { id: id.into() }))
                 .or(run.agent_command.map(|command| AgentChoice::Command { command })),
