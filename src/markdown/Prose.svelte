@@ -17,7 +17,7 @@
     overflow-wrap: anywhere;
   }
   .prose :global {
-    :is(p, ul, ol, blockquote, hr, .table, .fence):not(:first-child) {
+    :where(p, ul, ol, blockquote, hr, .table, .fence):where(:not(:first-child)) {
       margin-top: 10px;
     }
     :is(h2, h3, h4, h5, h6) {
@@ -44,7 +44,7 @@
       list-style: revert;
     }
     li + li,
-    li > :is(ul, ol):is(*, :not(:first-child)) {
+    li > :is(ul, ol) {
       margin-top: 3px;
     }
     li::marker {
@@ -65,13 +65,11 @@
       line-height: 1;
     }
     blockquote {
-      margin: 0;
       padding-left: 12px;
       border-left: 2px solid var(--border-strong);
       color: var(--text-muted);
     }
     hr {
-      margin: 0;
       border: 0;
       border-top: 1px solid var(--border);
     }

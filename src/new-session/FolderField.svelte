@@ -58,6 +58,6 @@
     align-items: stretch;
   }
   .recent {
-    gap: 2px 4px;
+    gap: 2px 6px;
   }
 </style>

@@ -45,7 +45,7 @@
     </code>
     <div class="facts line">
       <Badge text={card.badge} tone={card.exitCode ? "danger" : TONES[tool.status]} />
-      {#if until - row.createdAt >= 1000}<span class="muted small">{duration(until - row.createdAt)}</span>{/if}
+      {#if until - row.createdAt >= 1000}<span class="muted small digits">{duration(until - row.createdAt)}</span>{/if}
       {#if hasMore || expanded}
         <Button variant="quiet" aria-expanded={expanded} onclick={ontoggle}>
           {expanded ? "Show less" : "Show all"}
@@ -82,7 +82,6 @@
   .tail {
     padding-block: 8px;
     overflow-x: auto;
-    white-space: pre;
     outline-offset: -2px;
   }
   .command {

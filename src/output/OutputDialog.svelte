@@ -20,6 +20,7 @@
 
 <style>
   .card {
-    --lines-height: calc(100vh - 200px);
+    --lines-height: min(640px, 100vh - 200px);
+    height: calc(var(--lines-height) + 2px);
   }
 </style>

@@ -2,7 +2,7 @@
   import type { OutputLine, Span } from "../api";
   import { cssColor, gapLabel } from "./lines";
 
-  let { lines }: { lines: OutputLine[] } = $props();
+  let { lines, wrap = false }: { lines: OutputLine[]; wrap?: boolean } = $props();
 
   // The theme's colours are made to be read as text, so as a background they are only a tint.
   const tint = ({ background }: Span) =>
@@ -11,7 +11,7 @@
 
 {#each lines as line, index (index)}
   {#if line.omitted}<div class="gap">{gapLabel(line.omitted)}</div>{/if}
-  <div class="row">
+  <div class={["row", wrap ? "verbatim" : "unbroken"]}>
     {#each line.spans as span, at (at)}
       <span
         class={{ bold: span.bold, dim: span.dim, italic: span.italic, underline: span.underline }}
@@ -28,6 +28,9 @@
   .row {
     min-height: 19px;
     padding-inline: 12px;
+  }
+  .unbroken {
+    white-space: pre;
   }
   .gap {
     margin-block: 4px;

@@ -49,7 +49,7 @@
 
 {#if lines.length > 0}
   <Lines {lines} label="Whole output" follow>
-    {#snippet children(run)}<div class="verbatim"><OutputLines lines={run} /></div>{/snippet}
+    {#snippet children(run)}<OutputLines lines={run} wrap />{/snippet}
   </Lines>
 {:else if !problem}
   <p class="muted small">{{ reading: "Reading…", live: "No output yet.", ended: "It printed nothing." }[phase]}</p>

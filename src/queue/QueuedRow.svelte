@@ -11,6 +11,7 @@
   import MessageBox from "../composer/MessageBox.svelte";
   import Badge from "../design/Badge.svelte";
   import Button from "../design/Button.svelte";
+  import { firstClick } from "../design/clicks";
   import Menu, { type MenuItem } from "../design/Menu.svelte";
   import { report } from "../design/toasts.svelte";
 
@@ -71,7 +72,7 @@
       <span class="actions">
         <Button variant="quiet" icon={Pencil} label="Edit" onclick={() => ([text, editing] = [item.text, true])} />
         <Menu variant="quiet" icon={Ellipsis} label="More" items={menu} />
-        <Button variant="quiet" icon={X} label="Remove" onclick={action({ type: "remove", id })} />
+        <Button variant="quiet" icon={X} label="Remove" onclick={firstClick(action({ type: "remove", id }))} />
       </span>
     {/if}
   {/if}

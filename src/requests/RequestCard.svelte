@@ -3,6 +3,7 @@
   import { call, toProblem, type Answer, type OpenRequest, type Problem, type SessionId } from "../api";
   import Button from "../design/Button.svelte";
   import Callout from "../design/Callout.svelte";
+  import { firstClick } from "../design/clicks";
   import QuestionDetail from "./QuestionDetail.svelte";
   import QuestionForm from "./QuestionForm.svelte";
 
@@ -21,11 +22,6 @@
       answering = false;
     }
   }
-
-  function choose(event: MouseEvent, id: string) {
-    // The next request may take this one's place, and the second half of a double click must not answer it unread.
-    if (event.detail <= 1) void give({ type: "option", id });
-  }
 </script>
 
 <div class="request stack" role="group" aria-label="Request: {request.title}">
@@ -36,13 +32,16 @@
   </div>
   <QuestionDetail question={request} />
   {#if problem}<Callout message={problem.message} detail={problem.detail} />{/if}
-  <fieldset disabled={answering}>
+  <fieldset class={{ choices: !request.form }} disabled={answering}>
     {#if request.form}
       <QuestionForm fields={request.form} onanswer={give} />
     {:else}
       <div class="line wrap">
         {#each request.options as { id, name, kind }, index (index)}
-          <Button variant={kind === "allow_once" ? "primary" : "plain"} onclick={(event) => choose(event, id)}>
+          <Button
+            variant={kind === "allow_once" ? "primary" : "plain"}
+            onclick={firstClick(() => give({ type: "option", id }))}
+          >
             {name}
           </Button>
         {/each}
@@ -68,6 +67,13 @@
   .title > :global(svg) {
     margin-top: 2px;
     color: var(--warning);
+  }
+  .choices {
+    position: sticky;
+    bottom: 0;
+    margin-block: -8px;
+    padding-block: 8px;
+    background: var(--bg-field);
   }
   .asker {
     max-width: 45%;

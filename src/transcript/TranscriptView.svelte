@@ -38,7 +38,7 @@
     {label}
     role="region"
     stick={transcript.reachesEnd ? "end" : null}
-    inset={12}
+    inset={16}
     onview={(view) => transcript.see(view)}
   >
     {#snippet children(item)}<ItemView {item} {transcript} />{/snippet}
@@ -68,7 +68,16 @@
     flex-direction: column;
   }
   .transcript > :global([role="region"]) {
+    --gutter: 10px;
     scrollbar-gutter: stable both-edges;
+  }
+  .transcript::after {
+    content: "";
+    position: absolute;
+    inset: auto 12px 0;
+    height: 12px;
+    background: linear-gradient(transparent, var(--bg) 80%);
+    pointer-events: none;
   }
   .cover {
     position: absolute;
@@ -78,7 +87,8 @@
   }
   .floating {
     position: absolute;
-    bottom: 10px;
+    z-index: 1;
+    bottom: 12px;
     align-self: center;
     border-radius: var(--radius);
     background: var(--bg-field);
@@ -86,6 +96,7 @@
   }
   @media (max-width: 720px) {
     .transcript > :global([role="region"]) {
+      --gutter: inherit;
       scrollbar-gutter: auto;
     }
   }

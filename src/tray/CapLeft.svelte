@@ -16,7 +16,7 @@
 </script>
 
 <span class="cap line">
-  <span class={["muted small", { near: leftMs <= NEAR_MS }]} title="When this runs out, the tasks are stopped">
+  <span class={["muted small digits", { near: leftMs <= NEAR_MS }]} title="When this runs out, the tasks are stopped">
     {duration(leftMs)} left{cap.type === "paused" ? ", paused" : ""}
   </span>
   <Menu label="Extend" variant="quiet" {items}><u>Extend</u></Menu>

@@ -9,6 +9,7 @@
   import { navigate, sessionHref } from "../app/route";
   import Badge from "../design/Badge.svelte";
   import Button from "../design/Button.svelte";
+  import { firstClick } from "../design/clicks";
   import Link from "../design/Link.svelte";
   import { nowBySecond } from "../format/clock";
   import { duration } from "../format/time";
@@ -61,7 +62,7 @@
         <Link href={task.url}>{task.url.replace(/^\w+:\/\/|\/$/g, "")}</Link>
       </span>{/if}
     {#if task.keepRunning}<span class="kept"><Badge text="kept running" /></span>{/if}
-    <span class="age muted small">{duration(nowBySecond() - task.startedAt)}</span>
+    <span class="age muted small digits">{duration(nowBySecond() - task.startedAt)}</span>
     {#if !isHelper}
       <Button
         variant="quiet"
@@ -73,7 +74,7 @@
       />
     {/if}
     {#if task.canStop || stopping}
-      <Button aria-label="{stopping ? 'Stopping' : 'Stop'} {task.name}" disabled={stopping} onclick={stop}>
+      <Button aria-label="{stopping ? 'Stopping' : 'Stop'} {task.name}" disabled={stopping} onclick={firstClick(stop)}>
         {stopping ? "Stopping…" : "Stop"}
       </Button>
     {/if}

@@ -2,6 +2,7 @@
 <script lang="ts">
   import type { SessionState, StopOffer } from "../api";
   import Button from "../design/Button.svelte";
+  import { firstClick } from "../design/clicks";
   import Dot from "../design/Dot.svelte";
   import { nowBySecond } from "../format/clock";
   import { duration } from "../format/time";
@@ -24,7 +25,7 @@
     <Button
       title={offer.scope === "reply" ? "Esc" : endsLabel(offer)}
       aria-keyshortcuts={offer.scope === "reply" ? "Escape" : undefined}
-      onclick={() => stop(state, offer.scope)}
+      onclick={firstClick(() => stop(state, offer.scope))}
     >
       {offer.label}
     </Button>
@@ -37,7 +38,7 @@
     <div class="words line wrap grow">
       <strong role="status">{controls.activityLabel}</strong>
       {#if controls.turnStartedAt !== null}
-        <span class="muted small">{duration(nowBySecond() - controls.turnStartedAt)}</span>
+        <span class="muted small digits">{duration(nowBySecond() - controls.turnStartedAt)}</span>
       {:else if active && hold.cap}
         <CapLeft sessionId={session.id} cap={hold.cap} />
       {/if}
