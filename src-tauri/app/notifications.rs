@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use holdfast_api::{ApiResult, Event, SessionId, Topic};
+use holdfast_api::{ApiResult, Event, GetSettings, SessionId, Topic};
 use tauri::{AppHandle, Manager};
 use tauri_plugin_notification::NotificationExt;
 
@@ -35,6 +35,8 @@ async fn listen(app: &AppHandle) -> ApiResult<()> {
         for event in sessions.next().await? {
             if let Event::Attention { session_id, title, body, .. } = event
                 && !is_in_front(app, &session_id)
+                // A settings file with a fault in it must not silence a request.
+                && client.call(GetSettings {}).await.map_or(true, |settings| settings.values.notifications)
             {
                 show(app, &session_id, &title, &body);
             }

@@ -38,6 +38,21 @@ test("a session that is not in front raises a notification, as plain text", asyn
   await until(() => desktop.notifications.some(({ body }) => body.includes("And now?")));
 });
 
+test("the settings turn notifications off", async ({ desktop, holdfast, fake, sandbox }) => {
+  const { session, agent } = await holding(holdfast, fake, "Behind");
+  sandbox.settings({ notifications: false });
+  const app = await desktop.launch();
+  await app.shows("Waiting on 1 task");
+  void agent.ask("Unannounced?");
+  await app.shows((await session.until(({ requests }) => requests.length)).session.statusLine);
+  await session.answer();
+
+  sandbox.settings({ notifications: true });
+  void agent.ask("Announced?");
+  await until(() => desktop.notifications.length);
+  expect(desktop.notifications).toMatchObject([{ body: expect.stringContaining("Announced?") }]);
+});
+
 test("quitting with work running can be cancelled, or stop the work", async ({ desktop, holdfast, fake }) => {
   const { session } = await holding(holdfast, fake, "Nightly build");
   await (await desktop.launch()).shows("Nightly build");
@@ -118,7 +133,7 @@ test("the three named commands reach the host", async ({ desktop, holdfast, fake
   await expect
     .poll(() => invoke("get_session_background_hold"))
     .toMatchObject({ holding: true, tasks: [{ id: "build" }] });
-  await invoke("cancel_session");
+  await invoke("cancel_session", { scope: "everything" });
   expect((await session.settled()).session.completionReason).toBe("hold_stopped");
   expect(await invoke("cancel_session", { sessionId: "gone" })).toMatchObject({ refused: { code: "not_found" } });
 });

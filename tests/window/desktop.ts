@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import { createServer, type AddressInfo } from "node:net";
 import { test as base, until } from "../harness/index.ts";
 import type { Program } from "../harness/program.ts";
@@ -15,6 +16,8 @@ const busConfig = (socket: string) => `<busconfig>
 
 /** A desktop of the test's own: a display, a window manager and a session bus. */
 export class Desktop {
+  /** The latest launch. */
+  app?: App;
   #sandbox: Sandbox;
   #binary: string;
   #notifications!: Program;
@@ -59,9 +62,9 @@ export class Desktop {
     });
     const url = `http://127.0.0.1:${port}`;
     await until(() => fetch(`${url}/status`).then(Boolean, () => false));
-    const app = await App.launch(url, this.#binary);
-    await app.shows("New session");
-    return app;
+    this.app = await App.launch(url, this.#binary);
+    await this.app.shows("New session");
+    return this.app;
   }
 
   /** Starts the program as a user would, with no driver. */
@@ -123,10 +126,14 @@ function freePort() {
 }
 
 export const test = base.extend<{ desktop: Desktop }>({
-  desktop: async ({ sandbox, programs }, use) => {
+  desktop: async ({ sandbox, programs }, use, testInfo) => {
     const desktop = new Desktop(sandbox, `${programs}/holdfast-desktop`);
     await desktop.start();
     await use(desktop);
+    if (testInfo.status !== testInfo.expectedStatus) {
+      const keep = (png: Buffer) => writeFileSync(testInfo.outputPath("window.png"), png);
+      await desktop.app?.screenshot().then(keep, (error) => console.warn(`No screenshot: ${error.message}`));
+    }
     // The app would start a new host after the sandbox has stopped this one.
     for (const pid of desktop.pids) process.kill(pid);
     await until(() => desktop.pids.length === 0);

@@ -14,9 +14,9 @@ test("a hold is shown in two windows, outlives both, and ends in Claude's contin
   model.afterTask("Run the build", shell("touch built"), "The build passed.");
 
   let app = await desktop.launch();
-  await app.fill("Folder", sandbox.project);
+  await app.type("Folder", sandbox.project);
   await app.click("Claude");
-  await app.fill("Message", "Start the build in the background");
+  await app.type("Message", "Start the build in the background");
   await app.click("Start");
   await app.click("Yes");
   const showsTheHold = async () => {

@@ -43,18 +43,8 @@ export class App {
     await this.#command("POST", `/element/${await this.#control(name)}/click`, {});
   }
 
-  async fill(name: string, text: string) {
-    const selectAll = "\uE009a\uE000";
-    await this.#command("POST", `/element/${await this.#control(name)}/value`, { text: selectAll + text });
-  }
-
-  /** The current window's handle. */
-  window(): Promise<string> {
-    return this.#command("GET", "/window");
-  }
-
-  async switchTo(handle: string) {
-    await this.#command("POST", "/window", { handle });
+  async type(name: string, text: string) {
+    await this.#command("POST", `/element/${await this.#control(name)}/value`, { text });
   }
 
   /** Goes to the window that `open` opens. */
@@ -62,7 +52,8 @@ export class App {
     const handles = () => this.#command("GET", "/window/handles");
     const before = await handles();
     await open();
-    await this.switchTo(await until(async () => (await handles()).find((handle) => !before.includes(handle))));
+    const handle = await until(async () => (await handles()).find((handle) => !before.includes(handle)));
+    await this.#command("POST", "/window", { handle });
   }
 
   async screenshot() {

@@ -85,8 +85,10 @@ impl Transcript {
             Some(Printed::Summary(printed)) => {
                 let summary = summary(row, self.prompts);
                 if *printed != summary {
-                    printed.clone_from(&summary);
-                    self.note(&summary);
+                    let before = std::mem::replace(printed, summary.clone());
+                    let is_plan = matches!(row.body, RowBody::Plan { .. });
+                    let is_old_step = |line: &&str| is_plan && before.lines().skip(1).any(|step| step == *line);
+                    self.note(&summary.lines().filter(|line| !is_old_step(line)).collect::<Vec<_>>().join("\n"));
                 }
             }
             None => {}

@@ -121,7 +121,8 @@ fn task(task: &Task) -> [String; 5] {
         None if task.keep_running && task.state.is_live() => "kept running".into(),
         None => word(task.state).replace('_', " "),
     };
-    let more = [&task.notice, &task.url, &task.progress].into_iter().find_map(Clone::clone).unwrap_or_default();
+    let live = task.url.as_ref().or(task.progress.as_ref()).filter(|_| task.state.is_live());
+    let more = task.notice.as_ref().or(live).cloned().unwrap_or_default();
     [task.id.0.clone(), word(task.kind), state, task.name.clone(), more]
 }
 
