@@ -64,6 +64,7 @@
         <input type="password" required autocomplete="off" bind:value={key} {@attach (input) => input.focus()} />
       </label>
       <p class="muted small">Kept in the system keychain, and given to {name} as {chosen.kind.variable}.</p>
+      {#if chosen.description}<p class="muted small verbatim">{chosen.description}</p>{/if}
       <div class="line">
         <Button variant="primary" type="submit" disabled={signingIn.busy}>
           {signingIn.busy ? "Saving…" : "Save key"}

@@ -21,6 +21,7 @@ pub struct Preset {
     pub key_variable: Option<&'static str>,
 }
 
+pub const CODEX: &str = "codex";
 pub const OPENCODE: &str = "opencode";
 pub const DEMO: &str = "demo";
 
@@ -39,7 +40,7 @@ pub const PRESETS: &[Preset] = &[
         key_variable: Some("ANTHROPIC_API_KEY"),
     },
     Preset {
-        id: "codex",
+        id: CODEX,
         name: "Codex",
         description: "OpenAI's agent. It reports its background work.",
         package: "@agentclientprotocol/codex-acp",

@@ -136,7 +136,8 @@ impl Setup {
     fn begin<'a>(&'a self, id: &'a AgentId, typed: Option<mpsc::UnboundedSender<String>>) -> ApiResult<Job<'a>> {
         let mut handles = self.handles();
         if handles.contains_key(id) {
-            let message = format!("An install or sign-in of {id} is under way. Wait for it, or cancel it under Agents.");
+            let message =
+                format!("An install or sign-in of {id} is under way. Wait for it, or cancel it under Agents.");
             return Err(ApiError::new(ErrorCode::Busy, message));
         }
         let cancel = CancellationToken::new();

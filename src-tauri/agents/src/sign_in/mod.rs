@@ -6,7 +6,7 @@ use holdfast_session::Screen;
 use tokio::sync::mpsc;
 
 use crate::catalog::Agent;
-use crate::presets::OPENCODE;
+use crate::presets::{CODEX, OPENCODE};
 use crate::{Agents, doctor};
 
 pub mod keychain;
@@ -14,6 +14,7 @@ mod terminal;
 
 /// The id of the key method that Holdfast adds for an agent that reads a key but offers no method for it.
 const ADDED_KEY_METHOD: &str = "api-key";
+const CODEX_KEEPS_KEY: &str = "Codex keeps a copy of its own, in ~/.codex/auth.json, until `codex logout`.";
 /// Longer than any provider's key, and shorter than what keychains and environments refuse.
 const LONGEST_KEY: usize = 2000;
 
@@ -145,6 +146,8 @@ fn methods(agent: &Agent, launch: &Launch, offered: &[AuthMethod]) -> Vec<SignIn
                 }
                 _ => SignInKind::Agent,
             };
+            let description =
+                if takes_key && agent.id == CODEX { Some(CODEX_KEEPS_KEY) } else { description.as_deref() };
             SignInMethod { id, name, description: description.map(|text| text.trim().into()), kind }
         })
         .collect();

@@ -33,7 +33,10 @@ impl Login {
                 print::note("Signed in.");
                 return self.afterwards.run(client).await;
             }
-            SignInKind::Key { .. } => Some(read_key(&method.name).map_err(unreadable)?),
+            SignInKind::Key { .. } => {
+                method.description.iter().for_each(print::note);
+                Some(read_key(&method.name).map_err(unreadable)?)
+            }
             SignInKind::Agent => {
                 print::note("Waiting for the agent. If it opens your browser, finish signing in there.");
                 None
