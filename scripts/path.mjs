@@ -6,7 +6,8 @@ import { delimiter, join } from "node:path";
  * @param {string[]} names
  */
 export function findOnPath(...names) {
-  const folders = (process.env.PATH ?? "").split(delimiter);
+  // Debian leaves /usr/sbin, where sshd is, off the PATH of all but root.
+  const folders = [...(process.env.PATH ?? "").split(delimiter), "/usr/sbin"];
   return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
 }
 

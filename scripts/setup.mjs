@@ -18,6 +18,8 @@ const TEST_PROGRAMS = {
   xclip: "xclip",
   zip: "zip",
   bzip2: "bzip2",
+  ssh: "openssh-client",
+  sshd: "openssh-server",
   zsh: "zsh",
   fish: "fish",
   pgrep: "procps",

@@ -40,7 +40,7 @@ export function agentVariables(modelUrl: string) {
     provider: {
       scripted: {
         npm: "@ai-sdk/openai-compatible",
-        options: { baseURL: `${modelUrl}/v1`, apiKey: "scripted" },
+        options: { baseURL: `${modelUrl}/v1`, apiKey: "not-a-real-key" },
         models: { small: { limit: { context: 200_000, output: 8000 } }, large: {} },
       },
     },
@@ -52,11 +52,11 @@ export function agentVariables(modelUrl: string) {
     NO_PROXY: "127.0.0.1,localhost",
     NO_BROWSER: "1",
     ANTHROPIC_BASE_URL: modelUrl,
-    ANTHROPIC_API_KEY: "scripted",
+    ANTHROPIC_API_KEY: "not-a-real-key",
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
-    SCRIPTED_API_KEY: "scripted",
+    SCRIPTED_API_KEY: "not-a-real-key",
     GOOGLE_GEMINI_BASE_URL: modelUrl,
-    GEMINI_API_KEY: "scripted",
+    GEMINI_API_KEY: "not-a-real-key",
     GEMINI_CLI_TRUST_WORKSPACE: "true",
     OPENCODE_PURE: "1",
     OPENCODE_CONFIG_CONTENT: JSON.stringify(opencode),
