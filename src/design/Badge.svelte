@@ -13,7 +13,8 @@
     flex: none;
     padding: 0 7px;
     border-radius: 9px;
-    background: var(--bg-hover);
+    background: var(--bg-raised);
+    box-shadow: inset 0 0 0 1px var(--bg-hover);
     color: var(--text-muted);
     font: 500 11px/18px var(--font);
     white-space: nowrap;

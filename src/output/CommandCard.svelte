@@ -56,7 +56,7 @@
   </div>
   {#if expanded}
     {#if longCommand}<div class="command"><PlainText text={command} label="Whole command" /></div>{/if}
-    {#key tool.status === "pending"}<WholeOutput {sessionId} row={row.id} />{/key}
+    {#key tool.status === "pending"}<WholeOutput {sessionId} row={row.id} tail={lines} />{/key}
   {:else if lines.length > 0}
     <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
     <div class="tail mono" role="group" aria-label="Output" tabindex="0"><OutputLines {lines} /></div>

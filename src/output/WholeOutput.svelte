@@ -6,7 +6,14 @@
   import { mergeOutput } from "./lines";
   import OutputLines from "./OutputLines.svelte";
 
-  let { sessionId, row }: { sessionId: SessionId; row: RowId } = $props();
+  interface Props {
+    sessionId: SessionId;
+    row: RowId;
+    /** Shown until the first read is in. */
+    tail?: OutputLine[];
+  }
+
+  let { sessionId, row, tail = [] }: Props = $props();
 
   const PAUSE_MS = 300;
   /** After this much has gone by, the output is read afresh: the host keeps only its head and tail. */
@@ -15,6 +22,7 @@
   let lines = $state.raw<OutputLine[]>([]);
   let phase = $state<"reading" | "live" | "ended">("reading");
   let problem = $state.raw<Problem | null>(null);
+  const shown = $derived(phase === "reading" ? tail : lines);
   const source = $derived(`${sessionId}/${row}`);
 
   async function follow(signal: AbortSignal) {
@@ -47,8 +55,8 @@
   });
 </script>
 
-{#if lines.length > 0}
-  <Lines {lines} label="Whole output" follow>
+{#if shown.length > 0}
+  <Lines lines={shown} label="Whole output" follow>
     {#snippet children(run)}<OutputLines lines={run} wrap />{/snippet}
   </Lines>
 {:else if !problem}

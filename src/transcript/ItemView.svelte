@@ -14,7 +14,7 @@
 
 <div class="column" data-row={row.id} data-type={row.body.type}>
   {#if item.leads && row.divider}<p class="divider muted small">{row.divider}</p>{/if}
-  <div class={["row", { folded: row.fold !== null, marked: transcript.marked === row.id }]}>
+  <div class={["row", { folded: transcript.isIndented(row), marked: transcript.marked === row.id }]}>
     {#if markdown && piece}
       <div
         class={[

@@ -25,6 +25,8 @@ export class Transcript {
   readonly #window = new RowWindow();
   readonly #subscription: Subscription;
   readonly #expanded = new SvelteSet<RowId>();
+  /** Folds that formed around the reader, and were left open. */
+  readonly #leftOpen = new SvelteSet<RowId>();
   #load = $state.raw<Load | null>(null);
   #revision = $state(0);
   /** The rows on screen. Null while the reader follows the end. */
@@ -99,11 +101,17 @@ export class Transcript {
     return this.#window.openFolds.has(row.id);
   }
 
+  /** A fold that was left open does not indent its rows, since their text would wrap anew and move. */
+  isIndented({ fold }: Row): boolean {
+    return fold !== null && !this.#leftOpen.has(fold);
+  }
+
   toggle(row: Row) {
     if (row.body.type !== "work") {
       if (!this.#expanded.delete(row.id)) this.#expanded.add(row.id);
       return;
     }
+    this.#leftOpen.delete(row.id);
     if (this.#window.openFolds.delete(row.id)) this.#window.dropFolded();
     else {
       this.#window.openFolds.add(row.id);
@@ -165,6 +173,7 @@ export class Transcript {
     const reading = this.#reading;
     if (event.type === "rows-folded" && reading && event.rows.some((id) => id >= reading.first && id <= reading.last)) {
       // Rows are not folded away under the reader's eyes.
+      if (!this.#window.openFolds.has(event.fold)) this.#leftOpen.add(event.fold);
       this.#window.openFolds.add(event.fold);
     }
     this.#window.apply(event);

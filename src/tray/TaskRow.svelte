@@ -62,6 +62,7 @@
         <Link href={task.url}>{task.url.replace(/^\w+:\/\/|\/$/g, "")}</Link>
       </span>{/if}
     {#if task.keepRunning}<span class="kept"><Badge text="kept running" /></span>{/if}
+    {#if task.detached}<span class="kept" title="Only its own Stop ends it"><Badge text="detached" /></span>{/if}
     <span class="age muted small digits">{duration(nowBySecond() - task.startedAt)}</span>
     {#if !isHelper}
       <Button
