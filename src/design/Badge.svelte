@@ -14,10 +14,12 @@
     padding: 0 7px;
     border-radius: 9px;
     background: var(--bg-raised);
-    box-shadow: inset 0 0 0 1px var(--bg-hover);
     color: var(--text-muted);
     font: 500 11px/18px var(--font);
     white-space: nowrap;
+  }
+  .neutral {
+    box-shadow: inset 0 0 0 1px var(--border-strong);
   }
   .accent {
     background: var(--accent-soft);
