@@ -118,6 +118,11 @@ impl Dialect {
         self.is_v2() || self.abilities.typed_tasks || self.abilities.claude_code
     }
 
+    /// Whether this is the command line of the program that does the work, where the agent is only an adapter for it.
+    pub fn is_engine(&self, command: &str) -> bool {
+        self.abilities.claude_code && command.contains("--output-format stream-json")
+    }
+
     fn is_v2(&self) -> bool {
         self.abilities.protocol == Protocol::V2
     }

@@ -20,6 +20,8 @@ pub struct Run {
     pub broke: bool,
     /// The task under which v1 announced the running continuation.
     pub turn_task: Option<TaskId>,
+    /// A helper has asked for something. Claude in v1 mistakes its going on afterwards for a continuation.
+    pub helper_asked: bool,
 }
 
 #[derive(Default, PartialEq)]
@@ -81,7 +83,7 @@ impl Dialect {
 
     pub(super) fn prompt(&mut self, message: &Message) {
         self.unknown.clear();
-        self.run.broke = false;
+        (self.run.broke, self.run.helper_asked) = (false, false);
         match self.carry(message) {
             Ok(params) => {
                 self.run.prompt = Prompt::Sent;

@@ -30,6 +30,7 @@ impl Dialect {
         let id = [call, subject, params].into_iter().find_map(|place| text(&place["toolCallId"]));
         let of_call = id.as_ref().and_then(|id| self.calls.get(id)?.helper.clone());
         let helper = self.speaker(&params["sessionId"], call).or(of_call);
+        self.run.helper_asked = helper.is_some() && self.abilities.claude_code;
         self.report(AgentEvent::Asked { request: number, helper, call: id.map(CallId), question });
     }
 

@@ -56,7 +56,9 @@ pub fn open(abilities: &Abilities, launch: &Launch, opening: &Opening) -> Option
     let mut params = json!({"cwd": launch.cwd.to_string_lossy(), "mcpServers": servers.collect::<Vec<_>>()});
     if abilities.claude_code && !v2 {
         let messages = RAW_MESSAGES.map(|subtype| json!({"type": "system", "subtype": subtype}));
-        params["_meta"] = json!({"claudeCode": {"emitRawSDKMessages": messages}});
+        // Without this option a cancel also kills background helpers. v2 sets it by itself.
+        let options = json!({"perTaskStopAffordance": true});
+        params["_meta"] = json!({"claudeCode": {"emitRawSDKMessages": messages, "options": options}});
     }
     let (method, session) = match opening {
         Opening::New => return Some(("session/new", params)),

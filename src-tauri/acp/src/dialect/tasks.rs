@@ -153,6 +153,7 @@ impl Dialect {
         // A stopped shell causes no continuation. A stopped helper does.
         let wakes = task.background && (state != TaskState::Stopped || task.kind == TaskKind::Helper);
         task.live = false;
+        self.run.helper_asked = false;
         self.report(AgentEvent::TaskEnded { id: id.clone(), state, exit_code, wakes });
     }
 

@@ -13,6 +13,7 @@ impl Dialect {
         let Some(id) = update["asyncTaskId"].as_str().map(TaskId::from) else { return };
         let kind = match word(&update["taskType"]) {
             // A continuation is announced as a task, but is no background work.
+            "turn" if std::mem::take(&mut self.run.helper_asked) => return,
             "turn" => {
                 self.run.turn_task = Some(id);
                 return self.report(AgentEvent::ContinuationBegan);

@@ -8,15 +8,14 @@ use holdfast_session::{CallId, TaskReport};
 use super::table::{Identity, Process, end, off_thread, survivors};
 use super::tree::{Survey, runs};
 
-#[derive(Default)]
 pub struct Leftovers {
     /// Listed already, or there before any command ran, like the agent's own MCP servers.
     accounted: BTreeSet<Identity>,
 }
 
 impl Leftovers {
-    pub fn ignore_all(&mut self, survey: &Survey) {
-        self.accounted.extend(survey.processes().map(|process| process.identity));
+    pub fn ignoring(survey: &Survey) -> Self {
+        Self { accounted: survey.table.identities(&survey.members) }
     }
 
     /// An agent's servers stay its children, so a leftover is an orphan, or a shell that still runs a finished command.

@@ -11,7 +11,7 @@ mod tree;
 pub(crate) use leftovers::Leftovers;
 pub use leftovers::{ended_processes, stop_process};
 pub(crate) use table::{Identity, end};
-pub(crate) use tree::Tree;
 pub use tree::end_abandoned_agents;
+pub(crate) use tree::{Survey, Tree};
 
 pub const MARK: &str = "HOLDFAST_AGENT_MARK";

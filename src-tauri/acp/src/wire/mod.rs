@@ -104,6 +104,10 @@ impl Wire {
         ApiError::new(code, message).with_detail(self.stderr.tail())
     }
 
+    pub fn engine_problem(&self) -> ApiError {
+        self.problem(ErrorCode::AgentExited, format!("The program behind {} ended unexpectedly.", self.name))
+    }
+
     /// Says how the agent went, `when` being such as "before it was ready".
     pub async fn exit_problem(&mut self, when: &str, next_step: &str) -> ApiError {
         let how = match timeout(Duration::from_millis(500), self.child.wait()).await {
