@@ -80,6 +80,16 @@ for (const [permissions, outcome] of [
   });
 }
 
+test("with no terminal, a request that follows an answered one is printed too", async ({ holdfast, fake }) => {
+  fake.on("Ask", async (agent) => agent.say(`${await agent.ask("First?")} ${await agent.ask("Second?")}`));
+  const program = holdfast.spawn(["run", "--agent", "fake", "Ask"]);
+  for (const title of ["First?", "Second?"]) {
+    await program.prints(`The agent asks: ${title}`);
+    await holdfast.ok("answer", (await holdfast.json("list"))[0].id, "1");
+  }
+  expect(await program.exited).toMatchObject({ status: 0, stdout: "allow allow\n" });
+});
+
 test("a form is checked, answered by its fields, or declined", async ({ holdfast, fake }) => {
   fake.on("Deploy", askForm);
   const session = await holdfast.start("Deploy", { agent: "fake", permissions: "ask" });

@@ -124,6 +124,15 @@ test.describe("the exit status", () => {
     });
   }
 
+  test("is 3 when the host is stopped in a hold, and the host stays stopped", async ({ holdfast, fake }) => {
+    fake.on("Start", (agent) => agent.startTask("build", "Run the build"));
+    const program = run(holdfast, "Start");
+    await program.prints("Waiting on background task");
+    await holdfast.stopHost();
+    expect((await program.exited).status).toBe(3);
+    expect((await holdfast.json("host", "status")).running).toBe(false);
+  });
+
   test("is 1 when the session is deleted meanwhile", async ({ holdfast, fake }) => {
     fake.on("Start", (agent) => agent.startTask("build", "Run the build"));
     const program = run(holdfast, "Start");
@@ -145,6 +154,16 @@ test.describe("Ctrl-C", () => {
     expect(stderr).toContain("You stopped after");
     expect(stderr).not.toContain("Detached");
     expect((await holdfast.json("list"))[0].completionReason).toBe("interrupted");
+  });
+
+  test("while the agent is starting sends it nothing", async ({ holdfast, fake }) => {
+    const starting = gate();
+    fake.handle("initialize", () => starting.pass());
+    const program = run(holdfast, "Talk");
+    await starting.reached();
+    expect((await program.kill("SIGINT")).status).toBe(130);
+    expect((await holdfast.json("list"))[0].completionReason).toBe("interrupted");
+    expect(fake.calls("session/prompt")).toEqual([]);
   });
 
   test("during a reply leaves its tasks running", async ({ holdfast, fake }) => {

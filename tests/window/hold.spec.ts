@@ -27,7 +27,11 @@ test("a hold is shown in two windows, outlives both, and ends in Claude's contin
   await showsTheHold();
   // Highlighting needs a worker and colours, both of which the content security policy could block.
   const colours = () =>
-    new Set([...document.querySelectorAll("pre span")].map((span) => getComputedStyle(span).color)).size;
+    new Set(
+      [...document.querySelectorAll("[data-type=assistant] span[style*=color]")].map(
+        (span) => getComputedStyle(span).color,
+      ),
+    ).size;
   await until(
     () => app.evaluate(colours),
     (count) => count > 1,

@@ -78,7 +78,6 @@ impl Follower {
                 Err(error) if error.code == ErrorCode::Disconnected && losses < RECONNECTIONS => {
                     print::note("The connection to the host was lost. Reconnecting…");
                     losses += 1;
-                    self.session.client.closed().await;
                     self.session.reconnect().await?;
                 }
                 followed => break followed?,
