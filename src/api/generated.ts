@@ -213,6 +213,13 @@ export type DeleteSession = { sessionId: SessionId, };
  */
 export type Delivery = "now" | "after_turn" | "after_background";
 
+/**
+ * Removes the upload, unless a transcript, a queue or a draft refers to it.
+ */
+export type DiscardAttachment = { sessionId: SessionId | null, id: AttachmentId, };
+
+export type Draft = { text: string, attachments: Array<Attachment>, };
+
 export type EditQueue = { sessionId: SessionId, edit: QueueEdit, };
 
 export type ErrorCode = "invalid" | "not_found" | "ambiguous" | "conflict" | "busy" | "too_large" | "folder_missing" | "agent_missing" | "signed_out" | "needs_confirmation" | "agent_exited" | "agent_failed" | "settings" | "storage" | "disconnected" | "version_mismatch" | "internal";
@@ -221,6 +228,15 @@ export type ErrorCode = "invalid" | "not_found" | "ambiguous" | "conflict" | "bu
  * A snapshot can come again at any time, when the client has fallen behind. It replaces all that came before.
  */
 export type Event = { "type": "sessions-snapshot", sessions: Array<SessionSummary>, holds: { [key in SessionId]: BackgroundHold }, } | { "type": "session-snapshot", state: SessionState, page: RowPage, } | { "type": "agents-snapshot", state: SetupState, } | { "type": "session-status-changed", session: SessionSummary, } | { "type": "session-background-hold", sessionId: SessionId, hold: BackgroundHold, } | { "type": "session-controls-changed", controls: Controls, } | { "type": "session-queue-changed", queue: Queue, } | { "type": "session-agent-changed", agent: AgentState, } | { "type": "session-deleted", sessionId: SessionId, } | { "type": "turn-changed", turn: Turn, } | { "type": "row-added", row: Row, } | { "type": "row-changed", row: Row, } | { "type": "row-appended", id: RowId, helper: TaskId | null, text: string, } | { "type": "rows-folded", fold: RowId, rows: Array<RowId>, } | { "type": "rows-page", query: RowQuery, page: RowPage, } | { "type": "attention", sessionId: SessionId, reason: Attention, title: string, body: string, };
+
+/**
+ * A match, with the words around it on one line.
+ */
+export type Excerpt = { before: string, matched: string, after: string, };
+
+export type ExportFormat = "markdown" | "json";
+
+export type ExportSession = { sessionId: SessionId, format: ExportFormat, };
 
 export type ExtendHold = { sessionId: SessionId, byMs: number, };
 
@@ -237,6 +253,16 @@ oldPath: string | null,
  * Unified hunks, from the first `@@` on. Empty for a binary file or a pure rename.
  */
 hunks: string, added: number, removed: number, };
+
+/**
+ * Paths in `cwd` that match fuzzily. Without `rescan` they may be a little out of date.
+ */
+export type FindFiles = { sessionId: SessionId | null, cwd: string, query: string, rescan: boolean, };
+
+/**
+ * The latest 2,000 places at which the text occurs in one transcript, in rows up to `up_to`.
+ */
+export type FindInSession = { sessionId: SessionId, helper: TaskId | null, text: string, upTo: RowId | null, };
 
 /**
  * The one session whose id begins so.
@@ -268,6 +294,27 @@ export type ForkSession = { sessionId: SessionId,
  * Leaves out this turn, which must have `can_retry`, and all after it.
  */
 beforeTurn?: number | null, };
+
+export type Found = { 
+/**
+ * Oldest first.
+ */
+matches: Array<FoundText>, 
+/**
+ * There are more matches than these.
+ */
+more: boolean, };
+
+export type FoundText = { row: RowId, fold: RowId | null, 
+/**
+ * How many matches come before this one in its row.
+ */
+nth: number, excerpt: Excerpt, };
+
+/**
+ * A null session, here and below, is the one that has not been started yet.
+ */
+export type GetDraft = { sessionId: SessionId | null, };
 
 export type GetHostStatus = Record<symbol, never>;
 
@@ -324,6 +371,11 @@ export type ListAgents = Record<symbol, never>;
  * The folders in one folder, for the picker. An empty path is the home folder, and `~` is expanded.
  */
 export type ListFolders = { path: string, };
+
+/**
+ * Newest first. With no session, those of all sessions.
+ */
+export type ListPrompts = { sessionId: SessionId | null, };
 
 /**
  * Fetches the registry. A null `registry`, here and below, is the one in the settings.
@@ -463,6 +515,16 @@ export type PlanEntry = { text: string, status: PlanStatus, };
 
 export type PlanStatus = "pending" | "in_progress" | "completed" | "cancelled";
 
+export type ProjectFiles = { 
+/**
+ * The folder's real path.
+ */
+root: string, 
+/**
+ * Relative to it, the best match first. A folder's ends in `/`.
+ */
+paths: Array<string>, };
+
 export type ProtocolVersion = "v1" | "v2";
 
 export type Question = { title: string, description: string | null, 
@@ -489,6 +551,11 @@ export type QueuedMessage = { delivery: Delivery,
  */
 sending: boolean, id: MessageId, text: string, attachments: Array<Attachment>, };
 
+/**
+ * Base64.
+ */
+export type ReadAttachment = { sessionId: SessionId | null, id: AttachmentId, name: string, };
+
 export type ReadOutput = { sessionId: SessionId, row: RowId, from: number, };
 
 export type ReadRows = { sessionId: SessionId, query: RowQuery, };
@@ -501,7 +568,7 @@ source: string | null, };
 
 export type RemoveAgent = { id: AgentId, };
 
-export type Request = { "method": "create_session", "params": CreateSession } | { "method": "send_message", "params": SendMessage } | { "method": "edit_queue", "params": EditQueue } | { "method": "resume_session", "params": ResumeSession } | { "method": "cancel_session", "params": CancelSession } | { "method": "stop_session_async_task", "params": StopSessionAsyncTask } | { "method": "keep_task_running", "params": KeepTaskRunning } | { "method": "get_session_background_hold", "params": GetSessionBackgroundHold } | { "method": "extend_hold", "params": ExtendHold } | { "method": "answer_request", "params": AnswerRequest } | { "method": "set_config_option", "params": SetConfigOption } | { "method": "update_session", "params": UpdateSession } | { "method": "fork_session", "params": ForkSession } | { "method": "mark_session_read", "params": MarkSessionRead } | { "method": "delete_session", "params": DeleteSession } | { "method": "list_sessions", "params": ListSessions } | { "method": "find_session", "params": FindSession } | { "method": "get_session", "params": GetSession } | { "method": "list_turns", "params": ListTurns } | { "method": "read_rows", "params": ReadRows } | { "method": "load_rows", "params": LoadRows } | { "method": "read_output", "params": ReadOutput } | { "method": "list_agents", "params": ListAgents } | { "method": "get_setup", "params": GetSetup } | { "method": "get_settings", "params": GetSettings } | { "method": "update_settings", "params": UpdateSettings } | { "method": "open_in_editor", "params": OpenInEditor } | { "method": "check_system", "params": CheckSystem } | { "method": "check_agent", "params": CheckAgent } | { "method": "list_registry", "params": ListRegistry } | { "method": "install_agent", "params": InstallAgent } | { "method": "remove_agent", "params": RemoveAgent } | { "method": "sign_in_agent", "params": SignInAgent } | { "method": "type_in_sign_in", "params": TypeInSignIn } | { "method": "cancel_agent_job", "params": CancelAgentJob } | { "method": "forget_agent_key", "params": ForgetAgentKey } | { "method": "list_agent_sessions", "params": ListAgentSessions } | { "method": "import_session", "params": ImportSession } | { "method": "list_folders", "params": ListFolders } | { "method": "get_host_status", "params": GetHostStatus } | { "method": "stop_host", "params": StopHost };
+export type Request = { "method": "create_session", "params": CreateSession } | { "method": "send_message", "params": SendMessage } | { "method": "edit_queue", "params": EditQueue } | { "method": "resume_session", "params": ResumeSession } | { "method": "cancel_session", "params": CancelSession } | { "method": "stop_session_async_task", "params": StopSessionAsyncTask } | { "method": "keep_task_running", "params": KeepTaskRunning } | { "method": "get_session_background_hold", "params": GetSessionBackgroundHold } | { "method": "extend_hold", "params": ExtendHold } | { "method": "answer_request", "params": AnswerRequest } | { "method": "set_config_option", "params": SetConfigOption } | { "method": "update_session", "params": UpdateSession } | { "method": "fork_session", "params": ForkSession } | { "method": "mark_session_read", "params": MarkSessionRead } | { "method": "delete_session", "params": DeleteSession } | { "method": "list_sessions", "params": ListSessions } | { "method": "find_session", "params": FindSession } | { "method": "get_session", "params": GetSession } | { "method": "list_turns", "params": ListTurns } | { "method": "read_rows", "params": ReadRows } | { "method": "load_rows", "params": LoadRows } | { "method": "read_output", "params": ReadOutput } | { "method": "search_sessions", "params": SearchSessions } | { "method": "find_in_session", "params": FindInSession } | { "method": "export_session", "params": ExportSession } | { "method": "get_draft", "params": GetDraft } | { "method": "save_draft", "params": SaveDraft } | { "method": "list_prompts", "params": ListPrompts } | { "method": "upload_attachment", "params": UploadAttachment } | { "method": "read_attachment", "params": ReadAttachment } | { "method": "discard_attachment", "params": DiscardAttachment } | { "method": "find_files", "params": FindFiles } | { "method": "list_agents", "params": ListAgents } | { "method": "get_setup", "params": GetSetup } | { "method": "get_settings", "params": GetSettings } | { "method": "update_settings", "params": UpdateSettings } | { "method": "open_in_editor", "params": OpenInEditor } | { "method": "check_system", "params": CheckSystem } | { "method": "check_agent", "params": CheckAgent } | { "method": "list_registry", "params": ListRegistry } | { "method": "install_agent", "params": InstallAgent } | { "method": "remove_agent", "params": RemoveAgent } | { "method": "sign_in_agent", "params": SignInAgent } | { "method": "type_in_sign_in", "params": TypeInSignIn } | { "method": "cancel_agent_job", "params": CancelAgentJob } | { "method": "forget_agent_key", "params": ForgetAgentKey } | { "method": "list_agent_sessions", "params": ListAgentSessions } | { "method": "import_session", "params": ImportSession } | { "method": "list_folders", "params": ListFolders } | { "method": "get_host_status", "params": GetHostStatus } | { "method": "stop_host", "params": StopHost };
 
 export type RequestId = string;
 
@@ -511,6 +578,8 @@ export type RequestState = "open" | "allowed" | "denied" | "answered" | "withdra
  * Takes the nudge. `confirmed` answers a `needs_confirmation` problem with yes.
  */
 export type ResumeSession = { sessionId: SessionId, confirmed: boolean, };
+
+export type Role = "user" | "assistant" | "thought" | "tool" | "notice";
 
 export type Row = { id: RowId, 
 /**
@@ -556,6 +625,25 @@ export type RowQuery = { helper: TaskId | null, at: PageAnchor, limit: number,
  * The `work` rows whose folded rows to include. Null includes every folded row.
  */
 openFolds: Array<RowId> | null, };
+
+export type SaveDraft = { sessionId: SessionId | null, draft: Draft, };
+
+export type SearchHit = { sessionId: SessionId, sessionTitle: string, helper: TaskId | null, row: RowId, role: Role, createdAt: number, excerpt: Excerpt, };
+
+export type SearchPage = { 
+/**
+ * Newest first, one for each row.
+ */
+hits: Array<SearchHit>, 
+/**
+ * The `before` of the next page, if there is one.
+ */
+next: number | null, };
+
+/**
+ * Every word must occur in one row, whatever its case and accents. A query in double quotes is one phrase.
+ */
+export type SearchSessions = { query: string, before: number | null, limit: number, };
 
 /**
  * Answered once the message is stored. Starts or resumes the agent if need be.
@@ -748,6 +836,11 @@ export type UpdateSession = { sessionId: SessionId, title: string | null, pinned
  */
 export type UpdateSettings = { edits: Array<SettingEdit>, };
 
+/**
+ * `data` is Base64.
+ */
+export type UploadAttachment = { sessionId: SessionId | null, name: string, data: string, };
+
 export type Usage = { 
 /**
  * Tokens in the context.
@@ -787,6 +880,16 @@ export type Requests = {
   read_rows: { params: ReadRows, reply: RowPage },
   load_rows: { params: LoadRows, reply: null },
   read_output: { params: ReadOutput, reply: Output },
+  search_sessions: { params: SearchSessions, reply: SearchPage },
+  find_in_session: { params: FindInSession, reply: Found },
+  export_session: { params: ExportSession, reply: string },
+  get_draft: { params: GetDraft, reply: Draft },
+  save_draft: { params: SaveDraft, reply: null },
+  list_prompts: { params: ListPrompts, reply: Array<Draft> },
+  upload_attachment: { params: UploadAttachment, reply: Attachment },
+  read_attachment: { params: ReadAttachment, reply: string },
+  discard_attachment: { params: DiscardAttachment, reply: null },
+  find_files: { params: FindFiles, reply: ProjectFiles },
   list_agents: { params: ListAgents, reply: Array<AgentInfo> },
   get_setup: { params: GetSetup, reply: SetupState },
   get_settings: { params: GetSettings, reply: SettingsFile },

@@ -30,8 +30,10 @@ macro_rules! tagged {
 }
 
 mod agents;
+mod composer;
 mod error;
 mod event;
+mod export;
 mod frame;
 mod ids;
 mod message;
@@ -40,6 +42,7 @@ mod output;
 mod question;
 mod request;
 mod row;
+mod search;
 mod session;
 mod settings;
 mod setup;
@@ -47,8 +50,10 @@ mod task;
 mod typescript;
 
 pub use agents::*;
+pub use composer::*;
 pub use error::*;
 pub use event::*;
+pub use export::*;
 pub use frame::*;
 pub use ids::*;
 pub use message::*;
@@ -57,6 +62,7 @@ pub use output::*;
 pub use question::*;
 pub use request::*;
 pub use row::*;
+pub use search::*;
 pub use session::*;
 pub use settings::*;
 pub use setup::*;

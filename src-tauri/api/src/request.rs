@@ -132,6 +132,39 @@ requests! {
 
     read_output: ReadOutput { session_id: SessionId, row: RowId, from: u64 } -> Output;
 
+    /// Every word must occur in one row, whatever its case and accents. A query in double quotes is one phrase.
+    search_sessions: SearchSessions { query: String, before: Option<i64>, limit: u32 } -> SearchPage;
+
+    /// The latest 2,000 places at which the text occurs in one transcript, in rows up to `up_to`.
+    find_in_session: FindInSession {
+        session_id: SessionId,
+        helper: Option<TaskId>,
+        text: String,
+        up_to: Option<RowId>,
+    } -> Found;
+
+    export_session: ExportSession { session_id: SessionId, format: ExportFormat } -> String;
+
+    /// A null session, here and below, is the one that has not been started yet.
+    get_draft: GetDraft { session_id: Option<SessionId> } -> Draft;
+
+    save_draft: SaveDraft { session_id: Option<SessionId>, draft: Draft } -> ();
+
+    /// Newest first. With no session, those of all sessions.
+    list_prompts: ListPrompts { session_id: Option<SessionId> } -> Vec<Draft>;
+
+    /// `data` is Base64.
+    upload_attachment: UploadAttachment { session_id: Option<SessionId>, name: String, data: String } -> Attachment;
+
+    /// Base64.
+    read_attachment: ReadAttachment { session_id: Option<SessionId>, id: AttachmentId, name: String } -> String;
+
+    /// Removes the upload, unless a transcript, a queue or a draft refers to it.
+    discard_attachment: DiscardAttachment { session_id: Option<SessionId>, id: AttachmentId } -> ();
+
+    /// Paths in `cwd` that match fuzzily. Without `rescan` they may be a little out of date.
+    find_files: FindFiles { session_id: Option<SessionId>, cwd: String, query: String, rescan: bool } -> ProjectFiles;
+
     list_agents: ListAgents {} -> Vec<AgentInfo>;
 
     /// Reads the files again, and tells the `agents` topic of any change.

@@ -8,6 +8,7 @@ use holdfast_session::Command;
 use crate::connection::Client;
 use crate::folders;
 use crate::session_runner::Job;
+use crate::store::Change;
 
 impl Client {
     async fn command(&self, session: SessionId, command: Command) -> ApiResult<()> {
@@ -22,10 +23,12 @@ impl Client {
 
 impl Handler for Client {
     async fn create_session(&self, request: CreateSession) -> ApiResult<SessionSummary> {
+        self.host.check_attachments(&request.message)?;
         self.host.create_session(request, &self.caller).await
     }
 
     async fn send_message(&self, SendMessage { session_id, message, delivery }: SendMessage) -> ApiResult<()> {
+        self.host.check_attachments(&message)?;
         self.starting(session_id, Command::Send { message, delivery }).await
     }
 
@@ -81,7 +84,9 @@ impl Handler for Client {
     }
 
     async fn delete_session(&self, DeleteSession { session_id }: DeleteSession) -> ApiResult<()> {
-        self.host.ask(&session_id, None, Job::Delete).await
+        let uploads = self.host.store.uploads_in_use(Some(&session_id)).await?;
+        self.host.ask(&session_id, None, Job::Delete).await?;
+        self.host.release_attachments(uploads).await
     }
 
     async fn list_sessions(&self, _: ListSessions) -> ApiResult<Vec<SessionSummary>> {
@@ -111,6 +116,46 @@ impl Handler for Client {
 
     async fn read_output(&self, ReadOutput { session_id, row, from }: ReadOutput) -> ApiResult<Output> {
         self.host.store.output(&session_id, row, from).await
+    }
+
+    async fn search_sessions(&self, request: SearchSessions) -> ApiResult<SearchPage> {
+        self.host.search(request).await
+    }
+
+    async fn find_in_session(&self, request: FindInSession) -> ApiResult<Found> {
+        self.host.find(request).await
+    }
+
+    async fn export_session(&self, ExportSession { session_id, format }: ExportSession) -> ApiResult<String> {
+        self.host.export(self.get_session(GetSession { session_id }).await?, format).await
+    }
+
+    async fn get_draft(&self, GetDraft { session_id }: GetDraft) -> ApiResult<Draft> {
+        self.host.store.draft(session_id).await
+    }
+
+    async fn save_draft(&self, SaveDraft { session_id, draft }: SaveDraft) -> ApiResult<()> {
+        self.host.store.commit(&session_id.unwrap_or_default(), vec![Change::Draft(draft)]).await.map(drop)
+    }
+
+    async fn list_prompts(&self, ListPrompts { session_id }: ListPrompts) -> ApiResult<Vec<Draft>> {
+        self.host.store.prompts(session_id).await
+    }
+
+    async fn upload_attachment(&self, UploadAttachment { name, data, .. }: UploadAttachment) -> ApiResult<Attachment> {
+        self.host.upload_attachment(name, data).await
+    }
+
+    async fn read_attachment(&self, ReadAttachment { id, name, .. }: ReadAttachment) -> ApiResult<String> {
+        self.host.read_attachment(&id, &name).await
+    }
+
+    async fn discard_attachment(&self, DiscardAttachment { id, .. }: DiscardAttachment) -> ApiResult<()> {
+        self.host.release_attachments([id].into()).await
+    }
+
+    async fn find_files(&self, FindFiles { cwd, query, rescan, .. }: FindFiles) -> ApiResult<ProjectFiles> {
+        self.host.mentions.find(folders::resolve(&cwd, &self.caller)?, query, rescan).await
     }
 
     async fn list_agents(&self, _: ListAgents) -> ApiResult<Vec<AgentInfo>> {

@@ -12,6 +12,7 @@ use interprocess::local_socket::traits::tokio::Listener;
 use tokio::sync::{Mutex, RwLock, broadcast};
 use tokio_util::sync::CancellationToken;
 
+use crate::mentions::Mentions;
 use crate::presence::Presence;
 use crate::runners::Runners;
 use crate::store::Store;
@@ -26,6 +27,7 @@ pub struct Host {
     pub agents: Agents,
     pub setup: Setup,
     pub runners: Runners,
+    pub mentions: Mentions,
     /// What the session list hears. Commits that it hears of hold `list_lock` shared, and a snapshot holds it alone.
     pub list_feed: broadcast::Sender<Arc<Batch>>,
     pub list_lock: RwLock<()>,
@@ -76,6 +78,7 @@ pub async fn run(paths: Paths) -> ApiResult<()> {
         setup: Setup::new(Agents::new(paths.clone())),
         paths,
         runners: Runners::default(),
+        mentions: Mentions::default(),
         list_feed: broadcast::Sender::new(FEED_BATCHES),
         list_lock: RwLock::default(),
         creating: Mutex::default(),
@@ -100,6 +103,7 @@ pub async fn run(paths: Paths) -> ApiResult<()> {
     };
     tokio::select! {
         () = accept => {}
+        ((), ()) = async { tokio::join!(host.keep_indexed(), host.sweep_attachments()) } => {}
         () = host.presence.absent_for(LINGER) => {}
         () = host.exit.cancelled() => {}
         () = terminated() => {}

@@ -1,15 +1,19 @@
 //! The one process per data folder that owns the database and the agents.
 
 mod agent_setup;
+mod attachments;
 mod changes;
 mod clock;
 mod connection;
 mod dispatcher;
+mod export;
 mod folders;
 mod host;
+mod mentions;
 mod new_session;
 mod presence;
 mod runners;
+mod search;
 mod session_runner;
 mod store;
 mod subscription;

@@ -1,8 +1,10 @@
 //! The database: one writer, and a few readers beside it.
 
+mod drafts;
 mod options;
 mod output;
 mod rows;
+mod search;
 mod sessions;
 mod writer;
 
@@ -11,13 +13,16 @@ use std::path::PathBuf;
 use holdfast_api::{ApiError, ApiResult, ErrorCode, SessionId};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{ConnectOptions, SqlitePool};
+use tokio::sync::watch;
 
+pub use search::{Candidate, Scope};
 pub use writer::Change;
 use writer::Writer;
 
 pub struct Store {
     readers: SqlitePool,
     writer: Writer,
+    commits: watch::Sender<()>,
 }
 
 /// Any failure of the database or of the JSON in it.
@@ -82,12 +87,17 @@ impl Store {
             .max_connections(4)
             .test_before_acquire(false)
             .connect_lazy_with(options.read_only(true));
-        Ok(Self { readers, writer: Writer::start(connection) })
+        Ok(Self { readers, writer: Writer::start(connection), commits: watch::Sender::default() })
     }
 
     /// Stores the changes, all or none, and hands them back.
     pub async fn commit(&self, session: &SessionId, changes: Vec<Change>) -> ApiResult<Vec<Change>> {
-        self.writer.commit(session.clone(), changes).await
+        self.writer.commit(session.clone(), changes).await.inspect(|_| self.commits.send_replace(()))
+    }
+
+    /// Changes after each commit.
+    pub fn commits(&self) -> watch::Receiver<()> {
+        self.commits.subscribe()
     }
 
     pub async fn close(&self) {

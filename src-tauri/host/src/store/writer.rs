@@ -5,7 +5,7 @@ use holdfast_session::{Stored, Write};
 use sqlx::{Connection, SqliteConnection, query};
 use tokio::sync::{mpsc, oneshot};
 
-use super::{Result, json, options, output, rows, sessions};
+use super::{Result, drafts, json, options, output, rows, search, sessions};
 
 pub enum Change {
     Create(Box<Stored>),
@@ -18,6 +18,9 @@ pub enum Change {
     Write(Write),
     Live(bool),
     RememberOption(options::Remembered),
+    Draft(Draft),
+    /// Grams by mark, for rows of any session.
+    Index(Vec<(i64, String)>),
     Delete,
 }
 
@@ -101,6 +104,8 @@ async fn apply(db: &mut SqliteConnection, id: &str, change: &Change) -> Result<(
         Change::Create(stored) => return sessions::create(db, stored).await,
         Change::CopyTranscript { from, up_to } => return sessions::copy_transcript(db, id, &from.0, *up_to).await,
         Change::RememberOption(option) => return options::remember(db, option).await,
+        Change::Draft(draft) => return drafts::save(db, id, draft).await,
+        Change::Index(entries) => return search::index(db, entries).await,
         Change::Live(live) => query("UPDATE sessions SET live = ? WHERE id = ?").bind(live),
         Change::Delete => query("DELETE FROM sessions WHERE id = ?"),
         Change::Write(write) => match write {

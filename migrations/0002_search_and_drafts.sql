@@ -1,0 +1,36 @@
+-- For each row of session_messages, by its id, the runs of one to three characters in its text.
+CREATE VIRTUAL TABLE search_index USING fts5 (grams, content = '', contentless_delete = 1, detail = none, tokenize = ascii);
+
+-- Rows after this id are not indexed yet. Storing a new row therefore costs the index nothing.
+CREATE TABLE search_progress (reached INTEGER NOT NULL);
+INSERT INTO search_progress VALUES (0);
+
+-- Earlier rows that wait to be indexed. A row gets a new mark each time that it changes.
+CREATE TABLE search_stale (
+    mark INTEGER PRIMARY KEY AUTOINCREMENT,
+    id INTEGER NOT NULL UNIQUE
+);
+
+CREATE TRIGGER search_row_changed AFTER UPDATE OF body, content ON session_messages
+WHEN old.id <= (SELECT reached FROM search_progress)
+BEGIN
+    REPLACE INTO search_stale (id) VALUES (old.id);
+END;
+
+CREATE TRIGGER search_row_deleted AFTER DELETE ON session_messages
+WHEN old.id <= (SELECT reached FROM search_progress)
+BEGIN
+    DELETE FROM search_index WHERE rowid = old.id;
+    DELETE FROM search_stale WHERE id = old.id;
+    -- SQLite gives the highest ids out again.
+    UPDATE search_progress SET reached = min(reached, coalesce((SELECT max(id) FROM session_messages), 0));
+END;
+
+CREATE INDEX session_messages_prompts ON session_messages (session_id) WHERE role = 'user';
+
+-- A NULL session is the one that has not been started yet.
+CREATE TABLE drafts (
+    session_id TEXT UNIQUE REFERENCES sessions ON DELETE CASCADE,
+    attachments TEXT NOT NULL,
+    text TEXT NOT NULL
+);

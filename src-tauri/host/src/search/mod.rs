@@ -1,0 +1,128 @@
+//! Search over all sessions, Find in one transcript, and the indexing that keeps both quick.
+
+mod text;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use holdfast_api::*;
+use tokio::sync::watch;
+
+use crate::host::Host;
+use crate::store::{Candidate, Change, Scope};
+use text::Query;
+
+const MOST_HITS: u32 = 1000;
+const MOST_FOUND: usize = 2000;
+const BACKLOG: usize = 100;
+/// Indexing waits until nothing has been stored for this long, but no longer than `PATIENCE`.
+const QUIET: Duration = Duration::from_millis(400);
+const PATIENCE: Duration = Duration::from_secs(10);
+
+/// Runs long work where it holds up no session.
+pub async fn aside<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> ApiResult<T> {
+    let failed = |error| ApiError::new(ErrorCode::Internal, format!("The work was cut short: {error}."));
+    tokio::task::spawn_blocking(work).await.map_err(failed)
+}
+
+impl Candidate {
+    fn take_text(&mut self) -> String {
+        text::searchable(std::mem::take(&mut self.text), self.body.clone())
+    }
+}
+
+impl Host {
+    /// The matching rows, newest first, with up to `each` excerpts apiece, until there are more than `most` excerpts.
+    async fn matches(
+        &self,
+        query: Option<Query>,
+        scope: Scope<'_>,
+        each: usize,
+        most: usize,
+    ) -> ApiResult<Vec<(Candidate, Vec<Excerpt>)>> {
+        let Some(query) = query.map(Arc::new) else { return Ok(Vec::new()) };
+        let mut candidates = self.store.candidates(query.expression(), scope).await?;
+        let (mut found, mut count) = (Vec::new(), 0);
+        while count <= most
+            && let Some(rows) = candidates.next().await?
+        {
+            let query = query.clone();
+            let check = move |mut row: Candidate| {
+                let excerpts = query.excerpts(&row.take_text(), each);
+                (!excerpts.is_empty()).then_some((row, excerpts))
+            };
+            for (row, excerpts) in aside(move || rows.into_iter().filter_map(check).collect::<Vec<_>>()).await? {
+                count += excerpts.len();
+                found.push((row, excerpts));
+            }
+        }
+        Ok(found)
+    }
+
+    pub async fn search(&self, SearchSessions { query, before, limit }: SearchSessions) -> ApiResult<SearchPage> {
+        let limit = limit.clamp(1, MOST_HITS) as usize;
+        let found = self.matches(Query::words(&query), Scope::All { before }, 1, limit).await?;
+        let next = (found.len() > limit).then(|| found[limit - 1].0.id);
+        let hit = |(row, mut excerpts): (Candidate, Vec<Excerpt>)| {
+            Some(SearchHit {
+                excerpt: excerpts.pop()?,
+                session_id: row.session,
+                session_title: row.session_title,
+                helper: row.helper,
+                row: row.row,
+                role: row.body.role(),
+                created_at: row.created_at,
+            })
+        };
+        Ok(SearchPage { hits: found.into_iter().take(limit).filter_map(hit).collect(), next })
+    }
+
+    pub async fn find(&self, FindInSession { session_id, helper, text, up_to }: FindInSession) -> ApiResult<Found> {
+        let scope = Scope::Transcript { session: &session_id, helper: helper.as_ref(), up_to };
+        let rows = self.matches(Query::phrase(&text), scope, MOST_FOUND + 1, MOST_FOUND).await?;
+        let (mut matches, mut more) = (Vec::new(), false);
+        for (Candidate { row, fold, .. }, mut excerpts) in rows {
+            more |= matches.len() + excerpts.len() > MOST_FOUND;
+            excerpts.truncate(MOST_FOUND - matches.len());
+            let numbered: Vec<_> =
+                (0..).zip(excerpts).map(|(nth, excerpt)| FoundText { row, fold, nth, excerpt }).collect();
+            matches.extend(numbered.into_iter().rev());
+        }
+        matches.reverse();
+        Ok(Found { matches, more })
+    }
+
+    /// Never returns. A search reads whatever is not indexed yet, so falling behind costs time and no result.
+    pub async fn keep_indexed(&self) {
+        let mut stored = self.store.commits();
+        loop {
+            let quiet = async { while tokio::time::timeout(QUIET, stored.changed()).await.is_ok() {} };
+            tokio::time::timeout(PATIENCE, quiet).await.ok();
+            if let Err(error) = self.catch_up(&mut stored).await {
+                tracing::warn!("The search index could not be updated: {error}");
+                stored.mark_unchanged();
+            }
+            stored.changed().await.ok();
+        }
+    }
+
+    async fn catch_up(&self, stored: &mut watch::Receiver<()>) -> ApiResult<()> {
+        let mut present = None;
+        loop {
+            stored.mark_unchanged();
+            let began = Instant::now();
+            let Some(stale) = self.store.stale_rows().await? else { return Ok(()) };
+            // A backlog keeps the host, or one that only serves short commands would never catch up.
+            if stale.len() >= BACKLOG && present.is_none() {
+                present = Some(self.presence.enter());
+            }
+            let entry = |(mark, mut row): (i64, Candidate)| (mark, text::grams(&row.take_text()));
+            let entries = aside(move || stale.into_iter().map(entry).collect()).await?;
+            self.store.commit(&SessionId::default(), vec![Change::Index(entries)]).await?;
+            if !self.runners.sessions(|load| load.working).is_empty() {
+                tokio::time::sleep((began.elapsed() * 4).max(if present.is_some() { Duration::ZERO } else { QUIET }))
+                    .await;
+            }
+        }
+    }
+}

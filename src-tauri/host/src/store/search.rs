@@ -1,0 +1,158 @@
+//! The search index, and the rows that a search has to look at.
+
+use holdfast_api::*;
+use sqlx::{Sqlite, SqliteConnection, Transaction, query, query_as, query_scalar};
+
+use super::{Result, Store, attempt, json, parse};
+
+/// Rows are read, and indexed, this many at a time.
+const BATCH: u32 = 128;
+
+pub enum Scope<'a> {
+    All { before: Option<i64> },
+    Transcript { session: &'a SessionId, helper: Option<&'a TaskId>, up_to: Option<RowId> },
+}
+
+pub struct Candidate {
+    /// Its place among the rows of all sessions.
+    pub id: i64,
+    pub session: SessionId,
+    pub session_title: String,
+    pub helper: Option<TaskId>,
+    pub row: RowId,
+    pub fold: Option<RowId>,
+    pub created_at: Timestamp,
+    pub text: String,
+    pub body: RowBody,
+}
+
+/// The rows that the index names, and those that it cannot speak for. All are read as of one moment.
+pub struct Candidates {
+    db: Transaction<'static, Sqlite>,
+    expression: String,
+    ids: std::ops::Range<i64>,
+    /// A session and a helper.
+    transcript: Option<(String, String)>,
+}
+
+impl Candidates {
+    /// The next few, newest first.
+    pub async fn next(&mut self) -> ApiResult<Option<Vec<Candidate>>> {
+        let ids = query_scalar(
+            "SELECT * FROM (SELECT rowid FROM search_index WHERE search_index MATCH ?1 AND rowid >= ?2 AND rowid < ?3
+                            ORDER BY rowid DESC LIMIT ?4)
+             UNION SELECT * FROM (SELECT id FROM session_messages
+                                  WHERE id >= max(?2, (SELECT reached + 1 FROM search_progress)) AND id < ?3
+                                  ORDER BY id DESC LIMIT ?4)
+             UNION SELECT * FROM (SELECT id FROM search_stale WHERE id >= ?2 AND id < ?3 ORDER BY id DESC LIMIT ?4)
+             UNION SELECT m.id FROM (SELECT DISTINCT session_id, seq FROM message_appends)
+                   CROSS JOIN session_messages m USING (session_id, seq) WHERE m.id >= ?2 AND m.id < ?3
+             ORDER BY 1 DESC LIMIT ?4",
+        );
+        let ids = ids.bind(self.expression.clone()).bind(self.ids.start).bind(self.ids.end).bind(BATCH);
+        attempt(async {
+            let ids: Vec<i64> = ids.fetch_all(&mut *self.db).await?;
+            let Some(last) = ids.last() else { return Ok(None) };
+            self.ids.end = *last;
+            Ok(Some(read(&mut self.db, &ids, self.transcript.clone()).await?))
+        })
+        .await
+    }
+}
+
+async fn read(db: &mut SqliteConnection, ids: &[i64], transcript: Option<(String, String)>) -> Result<Vec<Candidate>> {
+    type Columns = (i64, String, String, String, i64, i64, i64, String, String, Option<String>);
+    let (session, helper) = transcript.unzip();
+    let rows = query_as::<_, Columns>(
+        "SELECT m.id, m.session_id, s.summary ->> 'title', helper, seq, fold, created_at, body, content,
+            (SELECT group_concat(text, '' ORDER BY a.id) FROM message_appends a WHERE a.session_id = m.session_id AND a.seq = m.seq)
+         FROM json_each(?1) wanted CROSS JOIN session_messages m ON m.id = wanted.value JOIN sessions s ON s.id = m.session_id
+         WHERE ?2 IS NULL OR (m.session_id = ?2 AND helper = ?3)",
+    );
+    let rows = rows.bind(json(&ids)?).bind(session).bind(helper).fetch_all(db).await?;
+    let candidate = |(id, session, session_title, helper, row, fold, created_at, body, text, appended): Columns| {
+        Ok(Candidate {
+            id,
+            session: session.into(),
+            session_title,
+            helper: (!helper.is_empty()).then_some(TaskId(helper)),
+            row: RowId(row),
+            fold: (fold != 0).then_some(RowId(fold)),
+            created_at,
+            text: text + appended.as_deref().unwrap_or_default(),
+            body: parse(&body)?,
+        })
+    };
+    let mut rows = rows.into_iter().map(candidate).collect::<Result<Vec<_>>>()?;
+    rows.sort_by_key(|row| -row.id);
+    Ok(rows)
+}
+
+/// Stores grams by their rows' marks, which leaves out a row that has changed since it was read. Then marks more rows.
+pub async fn index(db: &mut SqliteConnection, entries: &[(i64, String)]) -> Result<()> {
+    let entries = json(&entries)?;
+    let steps = [
+        "REPLACE INTO search_index (rowid, grams)
+         SELECT s.id, value ->> 1 FROM json_each(?) CROSS JOIN search_stale s ON mark = value ->> 0 ORDER BY s.id",
+        "DELETE FROM search_stale WHERE mark IN (SELECT value ->> 0 FROM json_each(?))",
+    ];
+    for step in steps {
+        query(step).bind(&entries).execute(&mut *db).await?;
+    }
+    query(
+        "DELETE FROM search_stale WHERE NOT EXISTS (SELECT 1 FROM session_messages m WHERE m.id = search_stale.id);
+         INSERT INTO search_stale (id)
+         SELECT id FROM session_messages WHERE id > (SELECT reached FROM search_progress) ORDER BY id LIMIT ?;
+         UPDATE search_progress SET reached = max(reached, coalesce((SELECT max(id) FROM search_stale), 0))",
+    )
+    .bind(BATCH)
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+impl Store {
+    pub async fn candidates(&self, expression: String, scope: Scope<'_>) -> ApiResult<Candidates> {
+        attempt(async {
+            let mut db = self.readers.begin().await?;
+            let (ids, transcript) = match scope {
+                Scope::All { before } => (0..before.unwrap_or(i64::MAX), None),
+                Scope::Transcript { session, helper, up_to } => {
+                    let ends = query_as::<_, (Option<i64>, Option<i64>)>(
+                        "SELECT (SELECT id FROM session_messages WHERE session_id = ?1 ORDER BY seq LIMIT 1),
+                            (SELECT id + 1 FROM session_messages WHERE session_id = ?1 AND seq <= ?2 ORDER BY seq DESC LIMIT 1)",
+                    );
+                    let ends = ends.bind(&session.0).bind(up_to.map_or(i64::MAX, |row| row.0));
+                    let (start, end) = ends.fetch_one(&mut *db).await?;
+                    let helper = helper.cloned().unwrap_or_default().0;
+                    (start.unwrap_or(0)..end.unwrap_or(0), Some((session.0.clone(), helper)))
+                }
+            };
+            Ok(Candidates { db, expression, ids, transcript })
+        })
+        .await
+    }
+
+    async fn has_unindexed(&self) -> ApiResult<bool> {
+        let any = query_scalar(
+            "SELECT EXISTS (SELECT 1 FROM search_stale)
+                 OR EXISTS (SELECT 1 FROM session_messages WHERE id > (SELECT reached FROM search_progress))",
+        );
+        attempt(async { Ok(any.fetch_one(&self.readers).await?) }).await
+    }
+
+    /// The next rows to index, with their marks. `None` when the index is complete.
+    pub async fn stale_rows(&self) -> ApiResult<Option<Vec<(i64, Candidate)>>> {
+        if !self.has_unindexed().await? {
+            return Ok(None);
+        }
+        attempt(async {
+            let mut db = self.readers.begin().await?;
+            let marks = query_as("SELECT id, mark FROM search_stale ORDER BY mark LIMIT ?").bind(BATCH);
+            let marks: std::collections::HashMap<i64, i64> = marks.fetch_all(&mut *db).await?.into_iter().collect();
+            let rows = read(&mut db, &marks.keys().copied().collect::<Vec<_>>(), None).await?;
+            Ok(Some(rows.into_iter().map(|row| (marks[&row.id], row)).collect()))
+        })
+        .await
+    }
+}
