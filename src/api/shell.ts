@@ -21,3 +21,14 @@ export async function openLink(url: string) {
 export async function showSession(sessionId: SessionId | null) {
   if (inDesktop) await invoke("show_session", { sessionId });
 }
+
+/** Desktop only. A PNG in Base64, or null if the clipboard holds no image. */
+export const readClipboardImage = () => invoke<string | null>("read_clipboard_image");
+
+/** The app asks where to save it, and a browser downloads it. */
+export async function saveFile(name: string, text: string) {
+  if (inDesktop) return invoke<void>("save_file", { name, text });
+  const href = URL.createObjectURL(new Blob([text]));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

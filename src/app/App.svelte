@@ -8,6 +8,7 @@
   import OutputDialog from "../output/OutputDialog.svelte";
   import { shown } from "../output/shown.svelte";
   import Overview from "../overview/Overview.svelte";
+  import Commands from "../palette/Commands.svelte";
   import SessionScreen from "../session/SessionScreen.svelte";
   import { sessionList } from "../sessions/list.svelte";
   import SettingsScreen from "../settings/SettingsScreen.svelte";
@@ -50,6 +51,7 @@
     </main>
   </div>
   {#if shown.output}<OutputDialog {...shown.output} />{/if}
+  <Commands />
   <Toasts />
 {/if}
 

@@ -9,6 +9,7 @@
   import Badge from "../design/Badge.svelte";
   import Button from "../design/Button.svelte";
   import { report } from "../design/toasts.svelte";
+  import PaletteButton from "../palette/PaletteButton.svelte";
   import { sessionList } from "../sessions/list.svelte";
   import SessionList from "../sessions/SessionList.svelte";
   import { askToNotify, notifications } from "./notifications.svelte";
@@ -64,6 +65,7 @@
       <Button variant="quiet" icon={X} label="Hide sessions" onclick={close} {@attach (button) => button.focus()} />
     {/if}
   </div>
+  <PaletteButton />
   <SessionList />
   <div class="places">
     {#each PLACES as { screen, name, Icon } (screen)}

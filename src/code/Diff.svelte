@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { FileDiff } from "../api";
+  import FileLink from "../editor/FileLink.svelte";
   import Lines from "../virtual/Lines.svelte";
   import DiffStat from "./DiffStat.svelte";
   import Highlighted from "./Highlighted.svelte";
@@ -15,7 +16,11 @@
 
 <div class="card">
   <div class="head line">
-    <span class="mono verbatim grow">{diff.oldPath ? `${diff.oldPath} → ` : ""}{diff.path}</span>
+    <span class="mono verbatim grow">
+      {diff.oldPath ? `${diff.oldPath} → ` : ""}<FileLink location={{ path: diff.path, line: null }}>
+        {diff.path}
+      </FileLink>
+    </span>
     <DiffStat added={diff.added} removed={diff.removed} />
   </div>
   {#if lines.length > 0}

@@ -3,9 +3,8 @@
   import { untrack } from "svelte";
   import { call, type Delivery, type SessionState } from "../api";
   import Button from "../design/Button.svelte";
-  import Callout from "../design/Callout.svelte";
   import { draftFor } from "./draft.svelte";
-  import MessageBox from "./MessageBox.svelte";
+  import DraftBox from "./DraftBox.svelte";
   import Pickers from "./Pickers.svelte";
   import UsageNote from "./UsageNote.svelte";
 
@@ -21,7 +20,7 @@
       ? "Queue a message, or send it now with Ctrl+Enter"
       : `Message ${session.agentName}${hasTasks ? ". Background tasks keep running." : ""}`,
   );
-  let box: MessageBox;
+  let box: DraftBox;
 
   function send(delivery: Delivery) {
     if (!draft.ready) return;
@@ -35,14 +34,11 @@
   }
 </script>
 
-<MessageBox bind:this={box} bind:text={draft.text} {placeholder} {onenter}>
-  {#if draft.problem}<div class="problem">
-      <Callout message={draft.problem.message} detail={draft.problem.detail} />
-    </div>{/if}
+<DraftBox bind:this={box} {draft} cwd={session.cwd} commands={agent.commands} {placeholder} {onenter}>
   <Pickers {sessionId} options={agent.options} />
   <div class="send line wrap">
     <UsageNote usage={agent.usage} limits={agent.limits} />
-    {#if draft.text.trim() && (hasTasks || inTurn)}
+    {#if draft.hasContent && (hasTasks || inTurn)}
       <Button
         icon={Clock}
         label="Send after background work"
@@ -56,12 +52,9 @@
       {draft.sending ? "Sending…" : inTurn ? "Queue" : "Send"}
     </Button>
   </div>
-</MessageBox>
+</DraftBox>
 
 <style>
-  .problem {
-    width: 100%;
-  }
   .send {
     justify-content: end;
     gap: 6px;

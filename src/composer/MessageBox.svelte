@@ -1,28 +1,34 @@
 <!-- @component The box in which a message is written. It grows with its text. Its children are the row of controls. -->
 <script lang="ts">
   import type { Snippet } from "svelte";
+  import type { HTMLTextareaAttributes } from "svelte/elements";
   import { ImeGuard } from "./ime";
 
-  interface Props {
+  interface Props extends HTMLTextareaAttributes {
+    textarea?: HTMLTextAreaElement;
     text: string;
     label?: string;
-    placeholder?: string;
-    rows?: number;
     /** Enter, with or without Ctrl or Alt. Shift+Enter is a new line. */
     onenter: (event: KeyboardEvent) => void;
     /** Sees the user's own keys first, and takes one by preventing its default. */
     onkeydown?: (event: KeyboardEvent) => void;
+    above?: Snippet;
     children: Snippet;
   }
 
-  let { text = $bindable(), label = "Message", placeholder, rows = 1, onenter, onkeydown, children }: Props = $props();
+  let {
+    textarea = $bindable(),
+    text = $bindable(),
+    label = "Message",
+    rows = 1,
+    onenter,
+    onkeydown,
+    above,
+    children,
+    ...rest
+  }: Props = $props();
 
   const ime = new ImeGuard();
-  let textarea: HTMLTextAreaElement;
-
-  export function focus() {
-    textarea.focus();
-  }
 
   function handleKey(event: KeyboardEvent) {
     if (ime.takes(event)) {
@@ -36,10 +42,11 @@
     onenter(event);
   }
 
-  $effect(focus);
+  $effect(() => textarea?.focus());
 </script>
 
 <div class="box">
+  {@render above?.()}
   <div class="text">
     <!-- An unseen copy gives the box its height. The start of the text is enough to reach the greatest. -->
     <div class="copy verbatim" aria-hidden="true" data-text={text.slice(0, 4000)}></div>
@@ -47,7 +54,7 @@
       bind:this={textarea}
       bind:value={text}
       aria-label={label}
-      {placeholder}
+      {...rest}
       {rows}
       onkeydown={handleKey}
       oncompositionend={(event) => ime.compositionEnded(event)}></textarea>

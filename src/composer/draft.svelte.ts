@@ -1,28 +1,130 @@
-import { toProblem, type Message, type Problem, type SessionId } from "../api";
+import { call, toProblem, type Attachment, type Message, type Problem, type SessionId } from "../api";
+import { upload } from "../attachments/upload";
+import { isMentioned } from "./trigger";
 
-/** A message being written. Its text is kept until the host has stored it. */
+const SAVE_EVERY_MS = 250;
+const RETRY_MS = 2000;
+
+/** `crypto.randomUUID` is missing from a page that came over plain http. */
+const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
+/** A message being written. The host keeps a copy of it, and it is cleared only once the host has stored the message. */
 export class Draft {
-  text = $state("");
+  #text = $state("");
+  #attachments = $state.raw<Attachment[]>([]);
+  #edits = 0;
+  #savedEdits = 0;
+  #restored = false;
+  #saveTimer: ReturnType<typeof setTimeout> | undefined;
+
+  /** The files that are on their way to the host. */
+  uploading = $state.raw<File[]>([]);
   sending = $state(false);
   problem = $state.raw<Problem | null>(null);
 
+  constructor(readonly sessionId: SessionId | null) {}
+
+  get text(): string {
+    return this.#text;
+  }
+
+  set text(text: string) {
+    this.#change(text, this.#attachments);
+  }
+
+  get uploads() {
+    return this.#attachments.filter((attachment) => attachment.type === "stored");
+  }
+
+  get hasContent(): boolean {
+    return this.#text.trim() !== "" || this.uploads.length > 0;
+  }
+
   get ready(): boolean {
-    return !this.sending && this.text.trim() !== "";
+    return this.hasContent && !this.sending && this.uploading.length === 0;
+  }
+
+  /** Takes up the host's copy, which an earlier run or another window has left. */
+  async restore() {
+    const [edits, unsaved] = [this.#edits, this.#edits !== this.#savedEdits];
+    const { text, attachments } = await call("get_draft", { sessionId: this.sessionId });
+    if (!unsaved && edits === this.#edits && !this.sending) [this.#text, this.#attachments] = [text, attachments];
+    else if (!this.#restored && edits === 0) this.#change(text + this.#text, [...attachments, ...this.#attachments]);
+    this.#restored = true;
+  }
+
+  async save() {
+    const edits = this.#edits;
+    if (edits === this.#savedEdits) return;
+    try {
+      const draft = { text: this.#text, attachments: this.#attachments };
+      await call("save_draft", { sessionId: this.sessionId, draft });
+      this.#savedEdits = edits;
+    } catch (thrown) {
+      // The text is still in the box, and the window already says when the host is out of reach.
+      console.warn("The draft could not be saved", thrown);
+      if (toProblem(thrown).code !== "not_found") this.#saveIn(RETRY_MS);
+    }
+  }
+
+  async attach(files: File[]) {
+    this.problem = null;
+    this.uploading = [...this.uploading, ...files];
+    for (const file of files) {
+      try {
+        const stored = await upload(this.sessionId, file);
+        this.#change(this.#text, [...this.#attachments, stored]);
+      } catch (thrown) {
+        this.problem = toProblem(thrown);
+      }
+      this.uploading = this.uploading.filter((other) => other !== file);
+    }
+    await this.save();
+  }
+
+  async detach(id: string) {
+    const rest = this.#attachments.filter((attachment) => attachment.type !== "stored" || attachment.id !== id);
+    this.#change(this.#text, rest);
+    await this.save();
+    await call("discard_attachment", { sessionId: this.sessionId, id });
+  }
+
+  /** The file goes with the message for as long as the text names it. */
+  mention(path: string) {
+    const others = this.#attachments.filter((attachment) => attachment.type !== "mention" || attachment.path !== path);
+    this.#change(this.#text, [...others, { type: "mention", path }]);
   }
 
   async send(deliver: (message: Message) => Promise<unknown>) {
     if (!this.ready) return;
-    const { text } = this;
+    const [text, all] = [this.#text, this.#attachments];
+    const attachments = all.filter((attachment) => attachment.type === "stored" || isMentioned(attachment.path, text));
     this.sending = true;
     this.problem = null;
     try {
-      await deliver({ id: crypto.randomUUID(), text, attachments: [] });
-      // What was typed in the meantime is the start of the next message.
-      if (this.text.startsWith(text)) this.text = this.text.slice(text.length);
+      await deliver({ id: newId(), text, attachments });
+      // What was typed or attached in the meantime is the start of the next message.
+      const typedSince = this.#text.startsWith(text) ? this.#text.slice(text.length) : this.#text;
+      const attachedSince = this.#attachments.filter((attachment) => !all.includes(attachment));
+      this.#change(typedSince, attachedSince);
+      void this.save();
     } catch (thrown) {
       this.problem = toProblem(thrown);
     }
     this.sending = false;
+  }
+
+  #change(text: string, attachments: Attachment[]) {
+    [this.#text, this.#attachments] = [text, attachments];
+    this.#edits++;
+    this.#saveIn(SAVE_EVERY_MS);
+  }
+
+  #saveIn(ms: number) {
+    this.#saveTimer ??= setTimeout(() => {
+      this.#saveTimer = undefined;
+      void this.save();
+    }, ms);
   }
 }
 
@@ -31,7 +133,7 @@ const drafts = new Map<SessionId | null, Draft>();
 
 /** Null is the first message of a new session. */
 export function draftFor(sessionId: SessionId | null): Draft {
-  const draft = drafts.get(sessionId) ?? new Draft();
+  const draft = drafts.get(sessionId) ?? new Draft(sessionId);
   drafts.set(sessionId, draft);
   return draft;
 }

@@ -3,11 +3,15 @@
   import type { MarkedToken, Token, Tokens } from "marked";
   import CodeBlock from "../code/CodeBlock.svelte";
   import Link from "../design/Link.svelte";
+  import FileLink from "../editor/FileLink.svelte";
+  import { locationIn } from "../editor/locations";
   import { decodeEntities } from "./lex";
 
   let { tokens: root }: { tokens: Token[] } = $props();
 
   const DEEPEST = 16;
+  /** A link’s words are drawn from this depth on, where a path is no link of its own. */
+  const IN_LINK = 12;
 </script>
 
 {#snippet cells(row: Tokens.TableCell[], depth: number)}
@@ -35,7 +39,7 @@
     {:else if token.type === "paragraph"}
       <p>{@render draw(token.tokens, depth + 1)}</p>
     {:else if token.type === "codespan"}
-      <code>{token.text}</code>
+      <code><FileLink location={depth < IN_LINK ? locationIn(token.text) : null}>{token.text}</FileLink></code>
     {:else if token.type === "strong" || token.type === "em" || token.type === "del" || token.type === "blockquote"}
       <svelte:element this={token.type}>{@render draw(token.tokens, depth + 1)}</svelte:element>
     {:else if token.type === "heading"}
@@ -46,8 +50,10 @@
       <ul>{@render items(token, depth + 1)}</ul>
     {:else if token.type === "checkbox"}
       <input type="checkbox" checked={token.checked} disabled aria-label={token.checked ? "Done" : "Not done"} />
+    {:else if token.type === "link" && locationIn(token.href)}
+      <FileLink location={locationIn(token.href)}>{@render draw(token.tokens, Math.max(depth + 1, IN_LINK))}</FileLink>
     {:else if token.type === "link"}
-      <Link href={token.href}>{@render draw(token.tokens, depth + 1)}</Link>
+      <Link href={token.href}>{@render draw(token.tokens, Math.max(depth + 1, IN_LINK))}</Link>
     {:else if token.type === "image"}
       <Link href={token.href}>Image: {token.text || token.href}</Link>
     {:else if token.type === "code"}

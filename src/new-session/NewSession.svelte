@@ -13,9 +13,8 @@
   import { currentRoute, navigate, sessionHref } from "../app/route";
   import Screen from "../app/Screen.svelte";
   import { draftFor } from "../composer/draft.svelte";
-  import MessageBox from "../composer/MessageBox.svelte";
+  import DraftBox from "../composer/DraftBox.svelte";
   import Button from "../design/Button.svelte";
-  import Callout from "../design/Callout.svelte";
   import { sessionList } from "../sessions/list.svelte";
   import AgentField from "./AgentField.svelte";
   import FolderField from "./FolderField.svelte";
@@ -24,7 +23,7 @@
   const RECENT_FOLDERS = 6;
 
   const draft = draftFor(null);
-  let box: MessageBox;
+  let box: DraftBox;
 
   const agents = $derived(setup.agents.map((entry) => entry.agent).filter(({ installed }) => installed));
   const usual = $derived(agents.find((info) => info.default) ?? agents.find(({ demo }) => !demo) ?? agents[0]);
@@ -56,7 +55,7 @@
     </div>
     <FolderField bind:folder={() => folder, (path) => (picked.folder = path)} {recent} />
     <AgentField bind:choice={() => agent, (choice) => (picked.agent = choice)} {agents} />
-    <MessageBox bind:this={box} bind:text={draft.text} placeholder="Describe the work" rows={3} onenter={start}>
+    <DraftBox bind:this={box} {draft} cwd={folder.trim()} placeholder="Describe the work" rows={3} onenter={start}>
       <span class="grow">
         {#if isDemo && !draft.text}
           <Button variant="quiet" icon={Sparkles} onclick={suggest}>
@@ -65,8 +64,7 @@
         {/if}
       </span>
       <Button variant="primary" disabled={!draft.ready} onclick={start}>{draft.sending ? "Starting…" : "Start"}</Button>
-    </MessageBox>
-    {#if draft.problem}<Callout message={draft.problem.message} detail={draft.problem.detail} />{/if}
+    </DraftBox>
     <FirstRun
       onchoose={(id) => {
         picked.agent = { type: "known", id };

@@ -1,17 +1,21 @@
 <script lang="ts">
   import AppWindow from "@lucide/svelte/icons/app-window";
   import Archive from "@lucide/svelte/icons/archive";
+  import Download from "@lucide/svelte/icons/download";
   import Ellipsis from "@lucide/svelte/icons/ellipsis";
+  import GitFork from "@lucide/svelte/icons/git-fork";
   import OctagonX from "@lucide/svelte/icons/octagon-x";
   import Pencil from "@lucide/svelte/icons/pencil";
   import Pin from "@lucide/svelte/icons/pin";
   import Trash from "@lucide/svelte/icons/trash";
   import { call, openWindow, type SessionState, type UpdateSession } from "../api";
-  import { navigate, shownSession } from "../app/route";
+  import { navigate, sessionHref, shownSession } from "../app/route";
   import Button from "../design/Button.svelte";
   import Dialog from "../design/Dialog.svelte";
   import Menu, { type MenuItem } from "../design/Menu.svelte";
   import { report } from "../design/toasts.svelte";
+  import { exportSession } from "../export/export";
+  import { offer } from "../palette/commands.svelte";
   import { endsLabel } from "../tray/stops";
   import { stop } from "./session.svelte";
 
@@ -41,6 +45,10 @@
     if (shownSession() === sessionId) navigate("#/new");
   }
 
+  async function fork() {
+    navigate(sessionHref((await call("fork_session", { sessionId: session.id })).id));
+  }
+
   const items: MenuItem[] = $derived([
     { label: "Open in new window", icon: AppWindow, select: () => openWindow(session.id).catch(report) },
     { label: "Rename…", icon: Pencil, select: () => ([title, dialog] = [session.title, "rename"]) },
@@ -50,6 +58,9 @@
       icon: Archive,
       select: () => update({ archived: !session.archived }),
     },
+    ...(current.agent.canFork ? [{ label: "Fork", icon: GitFork, select: () => fork().catch(report) }] : []),
+    { label: "Export as Markdown", icon: Download, select: () => exportSession(session, "markdown").catch(report) },
+    { label: "Export as JSON", icon: Download, select: () => exportSession(session, "json").catch(report) },
     ...current.controls.stops
       .filter((offer) => offer.scope === "everything")
       .map((offer) => ({
@@ -60,6 +71,7 @@
       })),
     { label: "Delete…", icon: Trash, danger: true, select: () => (dialog = "delete") },
   ]);
+  offer(() => items);
 </script>
 
 <Menu label="Session menu" icon={Ellipsis} {items} />

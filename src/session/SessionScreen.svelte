@@ -7,6 +7,7 @@
   import { isImeKey } from "../composer/ime";
   import Empty from "../design/Empty.svelte";
   import { pathEnd } from "../format/paths";
+  import Minimap from "../minimap/Minimap.svelte";
   import TranscriptView from "../transcript/TranscriptView.svelte";
   import Dock from "./Dock.svelte";
   import HelperView from "./HelperView.svelte";
@@ -55,7 +56,8 @@
   <div class="stage grow">
     <!-- It stays laid out under a helper's transcript, so that the reader comes back to the same place. -->
     <div class={{ covered: helper }}><TranscriptView {transcript} label="Transcript" /></div>
-    {#if helper}{#key helper}<HelperView sessionId={open.id} {helper} />{/key}{/if}
+    {#if helper}{#key helper}<HelperView sessionId={open.id} {helper} />{/key}
+    {:else}<Minimap {transcript} turns={open.turns.list} />{/if}
   </div>
   <Dock state={open.state} onsend={() => transcript.jumpToEnd()} />
   <p class="visually-hidden" role="status">{session.activity === "idle" ? `Session ${session.status}` : ""}</p>

@@ -1,5 +1,6 @@
 import { call, type Event, type SessionId, type SessionState, type StopScope } from "../api";
 import { report } from "../design/toasts.svelte";
+import { Turns } from "../minimap/turns.svelte";
 import { Transcript } from "../transcript/transcript.svelte";
 
 function changeIn(event: Event): Partial<SessionState> | null {
@@ -17,9 +18,12 @@ export class OpenSession {
   state = $state.raw<SessionState | null>(null);
   deleted = $state(false);
   readonly transcript: Transcript;
+  readonly turns: Turns;
 
   constructor(readonly id: SessionId) {
+    this.turns = new Turns(id);
     this.transcript = new Transcript(id, null, (event) => {
+      this.turns.apply(event);
       if (event.type === "session-snapshot") this.state = event.state;
       if (event.type === "session-deleted") this.deleted = true;
       const change = changeIn(event);

@@ -32,7 +32,7 @@
 </script>
 
 {#if body.type === "user"}
-  <UserRow text={row.text} attachments={body.attachments} {...toggle} />
+  <UserRow sessionId={transcript.sessionId} text={row.text} attachments={body.attachments} {...toggle} />
 {:else if body.type === "thought"}
   <Step icon={Brain} title="Thought" hint={toggle.expanded ? "" : gist(row.text)} {...toggle} />
 {:else if body.type === "work" && body.folded > 0}

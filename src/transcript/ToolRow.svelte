@@ -13,6 +13,7 @@
   import { sessionHref } from "../app/route";
   import DiffStat from "../code/DiffStat.svelte";
   import Badge, { type Tone } from "../design/Badge.svelte";
+  import FileLink from "../editor/FileLink.svelte";
   import Step from "./Step.svelte";
   import ToolContents from "./ToolContents.svelte";
 
@@ -67,7 +68,9 @@
   {/snippet}
   {#if description}<p class="muted verbatim">{description}</p>{/if}
   {#each locations as { path, line }, index (index)}
-    <p class="mono muted verbatim">{path}{line === null ? "" : `:${line}`}</p>
+    <p class="mono muted verbatim">
+      <FileLink location={{ path, line }}>{path}{line === null ? "" : `:${line}`}</FileLink>
+    </p>
   {/each}
   <ToolContents content={tool.content} />
 </Step>

@@ -3,6 +3,7 @@
   import Button from "../design/Button.svelte";
   import Callout from "../design/Callout.svelte";
   import Empty from "../design/Empty.svelte";
+  import Finder from "../find/Finder.svelte";
   import VirtualList from "../virtual/VirtualList.svelte";
   import { estimateHeight, type Item } from "./items";
   import ItemView from "./ItemView.svelte";
@@ -10,6 +11,7 @@
 
   let { transcript, label }: { transcript: Transcript; label: string } = $props();
   let list: VirtualList<Item>;
+  let region = $state<HTMLElement | null>(null);
 
   $effect(() => {
     transcript.goTo = (place) => list?.goTo(place);
@@ -30,7 +32,8 @@
 </script>
 
 <!-- svelte-ignore a11y_no_static_element_interactions -->
-<div class="transcript" {onkeydown}>
+<div class="transcript" {onkeydown} {@attach (view) => void (region = view.querySelector("[role=region]"))}>
+  {#if region}<Finder {transcript} {region} />{/if}
   <VirtualList
     bind:this={list}
     items={transcript.items}

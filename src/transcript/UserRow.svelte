@@ -1,18 +1,21 @@
 <script lang="ts">
-  import Paperclip from "@lucide/svelte/icons/paperclip";
-  import type { Attachment } from "../api";
+  import type { Attachment, SessionId } from "../api";
+  import AttachmentChip from "../attachments/AttachmentChip.svelte";
   import Button from "../design/Button.svelte";
   import CopyButton from "../design/CopyButton.svelte";
+  import FileLink from "../editor/FileLink.svelte";
+  import { pathEnd } from "../format/paths";
   import PlainText from "../virtual/PlainText.svelte";
 
   interface Props {
+    sessionId: SessionId;
     text: string;
     attachments: Attachment[];
     expanded: boolean;
     ontoggle: () => void;
   }
 
-  let { text, attachments, expanded, ontoggle }: Props = $props();
+  let { sessionId, text, attachments, expanded, ontoggle }: Props = $props();
 
   const start = $derived(text.slice(0, 2000).split("\n", 24).join("\n"));
   const clipped = $derived(start.length < text.trimEnd().length);
@@ -25,12 +28,16 @@
     {#if expanded}<PlainText {text} label="Whole message" />{:else}<p class="verbatim">
         {start}{clipped ? "…" : ""}
       </p>{/if}
-    {#each attachments as attachment, index (index)}
-      <p class="line muted small">
-        <Paperclip size={12} aria-hidden="true" />
-        <span class="truncate">{attachment.type === "stored" ? attachment.name : attachment.path}</span>
-      </p>
-    {/each}
+    {#if attachments.length > 0}
+      <div class="files line wrap">
+        {#each attachments as attachment, index (index)}
+          {#if attachment.type === "stored"}<AttachmentChip {sessionId} {attachment} />
+          {:else}<code class="muted truncate">
+              <FileLink location={{ path: attachment.path, line: null }}>{pathEnd(attachment.path)}</FileLink>
+            </code>{/if}
+        {/each}
+      </div>
+    {/if}
     {#if clipped}
       <Button variant="quiet" aria-expanded={expanded} onclick={ontoggle}>{expanded ? "Show less" : "Show all"}</Button>
     {/if}
@@ -52,6 +59,9 @@
     background: var(--bg-raised);
     font-size: 14px;
     line-height: 22px;
+  }
+  .files {
+    padding-block: 4px;
   }
   .expanded {
     flex: 1;
