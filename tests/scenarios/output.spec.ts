@@ -86,8 +86,12 @@ for (const agent of currentClaudes) {
       );
 
       expect((await session.show()).tasks).toMatchObject([{ state: "completed", exitCode: 0 }]);
-      const lines = linesOf(await outputOf(session));
-      expect([lines[0], lines.at(-1)]).toEqual(["first", "last"]);
+      const output = await outputOf(session);
+      const lines = linesOf(output);
+      expect(lines.at(-1)).toBe("last");
+      // On v2 Claude itself skips ahead in a flood, so the head can be lost. Then the gap must show.
+      const gapAtHead = agent === agents.claude && output.lines[0].omitted !== undefined;
+      if (!gapAtHead) expect(lines[0].slice(0, 80)).toBe("first");
       expect(Math.max(...view.events.map((event) => JSON.stringify(event).length))).toBeLessThan(256_000);
       expect(peakMemoryMiB((await holdfast.api()).hostPid)).toBeLessThan(200);
       const files = ["holdfast.db", "holdfast.db-wal"].map((name) => statSync(`${sandbox.data}/${name}`).size);
