@@ -8,6 +8,7 @@ mod host;
 mod notifications;
 mod pages;
 mod quit;
+mod save;
 mod windows;
 
 use std::error::Error;
@@ -72,6 +73,7 @@ fn run() -> Result<(), Box<dyn Error>> {
             desktop::pick_folder,
             desktop::open_link,
             desktop::read_clipboard_image,
+            save::save_file,
         ])
         .on_window_event(|window, event| match event {
             WindowEvent::CloseRequested { api, .. } if window.app_handle().webview_windows().len() == 1 => {

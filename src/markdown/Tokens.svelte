@@ -10,8 +10,6 @@
   let { tokens: root }: { tokens: Token[] } = $props();
 
   const DEEPEST = 16;
-  /** A link’s words are drawn from this depth on, where a path is no link of its own. */
-  const IN_LINK = 12;
 </script>
 
 {#snippet cells(row: Tokens.TableCell[], depth: number)}
@@ -30,7 +28,7 @@
   {/each}
 {/snippet}
 
-{#snippet draw(tokens: Token[], depth: number)}
+{#snippet draw(tokens: Token[], depth: number, inLink = false)}
   {#each tokens as MarkedToken[] as token, index (index)}
     {#if depth > DEEPEST}
       {token.raw}
@@ -39,9 +37,9 @@
     {:else if token.type === "paragraph"}
       <p>{@render draw(token.tokens, depth + 1)}</p>
     {:else if token.type === "codespan"}
-      <code><FileLink location={depth < IN_LINK ? locationIn(token.text) : null}>{token.text}</FileLink></code>
+      <code><FileLink location={inLink ? null : locationIn(token.text)}>{token.text}</FileLink></code>
     {:else if token.type === "strong" || token.type === "em" || token.type === "del" || token.type === "blockquote"}
-      <svelte:element this={token.type}>{@render draw(token.tokens, depth + 1)}</svelte:element>
+      <svelte:element this={token.type}>{@render draw(token.tokens, depth + 1, inLink)}</svelte:element>
     {:else if token.type === "heading"}
       <svelte:element this={`h${Math.min(6, token.depth + 1)}`}>{@render draw(token.tokens, depth + 1)}</svelte:element>
     {:else if token.type === "list" && token.ordered}
@@ -51,9 +49,9 @@
     {:else if token.type === "checkbox"}
       <input type="checkbox" checked={token.checked} disabled aria-label={token.checked ? "Done" : "Not done"} />
     {:else if token.type === "link" && locationIn(token.href)}
-      <FileLink location={locationIn(token.href)}>{@render draw(token.tokens, Math.max(depth + 1, IN_LINK))}</FileLink>
+      <FileLink location={locationIn(token.href)}>{@render draw(token.tokens, depth + 1, true)}</FileLink>
     {:else if token.type === "link"}
-      <Link href={token.href}>{@render draw(token.tokens, Math.max(depth + 1, IN_LINK))}</Link>
+      <Link href={token.href}>{@render draw(token.tokens, depth + 1, true)}</Link>
     {:else if token.type === "image"}
       <Link href={token.href}>Image: {token.text || token.href}</Link>
     {:else if token.type === "code"}

@@ -1,17 +1,20 @@
 //! The commands that act on sessions.
 
 mod answer;
+mod attach;
+mod export;
 mod list;
 mod options;
 mod output;
 mod prompt;
 mod queue;
+mod search;
 mod show;
 mod stop;
 
 use holdfast_api::{
-    ApiResult, Call, DeleteSession, ExtendHold, FindSession, GetSession, KeepTaskRunning, SessionDetail, SessionId,
-    Task, UpdateSession,
+    ApiResult, Call, DeleteSession, ExtendHold, FindSession, ForkSession, GetSession, KeepTaskRunning, SessionDetail,
+    SessionId, Task, UpdateSession,
 };
 use holdfast_client::{Client, Paths, caller};
 
@@ -61,6 +64,26 @@ pub enum Command {
     Option(options::Options),
     /// Give a session a new title
     Rename { id: String, title: String },
+    /// Keep a session at the top of the window's list
+    Pin {
+        id: String,
+        /// Unpin it
+        #[arg(long)]
+        off: bool,
+    },
+    /// Take a session out of the list, and keep it
+    Archive {
+        id: String,
+        /// Bring it back
+        #[arg(long)]
+        off: bool,
+    },
+    /// Start a new session from a copy of this one, and print its id
+    Fork { id: String },
+    /// Search what was said and done in all sessions, newest first
+    Search(search::Search),
+    /// Print or save a session as Markdown, or with --json as JSON
+    Export(export::Export),
     /// Stop a session's work and delete it
     Delete { id: String },
 }
@@ -113,6 +136,8 @@ pub async fn run(command: Command, paths: Paths, json: bool) -> ApiResult<Exit> 
         Command::Answer(answer) => answer::run(answer, paths).await?,
         Command::Queue(queue) => queue::run(queue, paths, json).await?,
         Command::Option(options) => options::run(options, paths, json).await?,
+        Command::Search(search) => search::run(search, paths, json).await?,
+        Command::Export(export) => export::run(export, paths, json).await?,
         Command::Extend { id, by } => {
             let session = Session::find(paths, &id).await?;
             session.call(|session_id| ExtendHold { session_id, by_ms: by }).await?;
@@ -123,14 +148,30 @@ pub async fn run(command: Command, paths: Paths, json: bool) -> ApiResult<Exit> 
             let task_id = session.task(&task).await?.id;
             session.call(|session_id| KeepTaskRunning { session_id, task_id, keep: !off }).await?;
         }
-        Command::Rename { id, title } => {
-            let (title, pinned, archived, cap_ms) = (Some(title), None, None, None);
+        Command::Rename { id, title } => update(paths, &id, |update| update.title = Some(title)).await?,
+        Command::Pin { id, off } => update(paths, &id, |update| update.pinned = Some(!off)).await?,
+        Command::Archive { id, off } => update(paths, &id, |update| update.archived = Some(!off)).await?,
+        Command::Fork { id } => {
             let session = Session::find(paths, &id).await?;
-            session.call(|session_id| UpdateSession { session_id, title, pinned, archived, cap_ms }).await?;
+            print_id(&session.call(|session_id| ForkSession { session_id, before_turn: None }).await?.id, json);
         }
         Command::Delete { id } => {
             Session::find(paths, &id).await?.call(|session_id| DeleteSession { session_id }).await?
         }
     }
     Ok(Exit::Done)
+}
+
+async fn update(paths: Paths, id: &str, change: impl FnOnce(&mut UpdateSession)) -> ApiResult<()> {
+    let session = Session::find(paths, id).await?;
+    let mut update = UpdateSession { session_id: session.id, title: None, pinned: None, archived: None, cap_ms: None };
+    change(&mut update);
+    session.client.call(update).await
+}
+
+fn print_id(id: &SessionId, json: bool) {
+    match json {
+        true => print::json(&serde_json::json!({ "id": id })),
+        false => print::out(&id.0),
+    }
 }

@@ -10,6 +10,7 @@ use holdfast_api::{
 use holdfast_client::{Client, Paths, caller};
 
 use super::Session;
+use super::attach::Attach;
 use crate::arguments::{assignment, milliseconds};
 use crate::exit::Exit;
 use crate::follow::{self, Interrupts};
@@ -35,6 +36,8 @@ pub struct Run {
     /// An option of the agent, such as model=haiku. May be repeated
     #[arg(long = "option", value_name = "ID=VALUE", value_parser = assignment)]
     options: Vec<(String, String)>,
+    #[command(flatten)]
+    attach: Attach,
     /// Print only the session's id, and do not wait
     #[arg(long)]
     detach: bool,
@@ -57,6 +60,8 @@ pub struct Send {
     /// Keep it queued until the background work is over
     #[arg(long)]
     after_background: bool,
+    #[command(flatten)]
+    attach: Attach,
     /// Print only the session's id, and do not wait
     #[arg(long)]
     detach: bool,
@@ -80,12 +85,13 @@ pub async fn run(run: Run, paths: Paths, json: bool) -> ApiResult<Exit> {
     let message = message(&run.prompt)?;
     let interrupts = Interrupts::catch(!run.detach)?;
     let created = async {
+        let mut client = interrupts.unless_pressed(Client::connect(&paths, &caller())).await?;
         let create = CreateSession {
             behind: None,
             cwd: folder(&run.cwd)?,
             agent: (run.agent.map(|id| AgentChoice::Known { id: id.into() }))
                 .or(run.agent_command.map(|command| AgentChoice::Command { command })),
-            message: message.clone(),
+            message: run.attach.to(&message, &client, None).await?,
             permissions: run.permissions.map(|permissions| match permissions {
                 Permissions::Ask => PermissionPolicy::Ask,
                 Permissions::Allow => PermissionPolicy::Allow,
@@ -94,7 +100,6 @@ pub async fn run(run: Run, paths: Paths, json: bool) -> ApiResult<Exit> {
             cap_ms: run.cap,
             options: run.options.into_iter().collect(),
         };
-        let mut client = interrupts.unless_pressed(Client::connect(&paths, &caller())).await?;
         let id = deliver(&mut client, &paths, create).await?.id;
         Ok(Session { id, client, paths })
     };
@@ -116,7 +121,8 @@ pub async fn send(send: Send, paths: Paths, json: bool) -> ApiResult<Exit> {
     let sent = async {
         let mut session = interrupts.unless_pressed(Session::find(paths, &send.id)).await?;
         let last = last_row(&session).await?;
-        let params = SendMessage { session_id: session.id.clone(), message: message.clone(), delivery };
+        let message = send.attach.to(&message, &session.client, Some(&session.id)).await?;
+        let params = SendMessage { session_id: session.id.clone(), message, delivery };
         deliver(&mut session.client, &session.paths, params).await?;
         Ok((session, last))
     };
@@ -133,11 +139,10 @@ pub async fn resume(resume: Resume, paths: Paths, json: bool) -> ApiResult<Exit>
 }
 
 async fn stream(session: Session, after: RowId, interrupts: Interrupts, detach: bool, json: bool) -> ApiResult<Exit> {
-    match (detach, json) {
-        (false, _) => return follow::reply(session, after, interrupts, json).await,
-        (true, true) => print::json(&serde_json::json!({ "id": session.id })),
-        (true, false) => print::out(&session.id.0),
+    if !detach {
+        return follow::reply(session, after, interrupts, json).await;
     }
+    super::print_id(&session.id, json);
     Ok(Exit::Done)
 }
 

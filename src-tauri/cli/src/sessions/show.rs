@@ -1,10 +1,10 @@
-//! `holdfast show`. Its JSON is a public format: add to it, but take nothing away.
+//! `holdfast show`.
 
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use holdfast_api::{ApiResult, Cap, Origin, ReadRows, Row, RowId, SessionDetail, Task, TaskId, Timestamp, word};
+use holdfast_api::{ApiResult, Cap, ReadRows, Row, RowId, SessionDetail, Task, TaskId, Timestamp, word};
 use holdfast_client::Paths;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{Session, queue};
 use crate::transcript::{Stream, Transcript, rows_after};
@@ -43,35 +43,10 @@ pub async fn run(show: Show, paths: Paths, json: bool) -> ApiResult<()> {
 
 pub async fn document(session: &Session, helper: Option<TaskId>) -> ApiResult<Value> {
     // The state is read first, so that a settled session never comes with half of its rows.
-    let SessionDetail { state, tasks, turns } = session.detail().await?;
-    let mut messages = Vec::new();
-    each_row(session, helper, |row| messages.extend(row.is_message().then(|| message(row)))).await?;
-    Ok(json!({
-        "session": state.session,
-        "hold": state.hold,
-        "tasks": tasks,
-        "requests": state.controls.requests,
-        "stops": state.controls.stops,
-        "nudge": state.controls.nudge,
-        "queue": state.queue.items,
-        "queuePaused": state.queue.paused,
-        "options": state.agent.options,
-        "usage": state.agent.usage,
-        "turns": turns,
-        "messages": messages,
-    }))
-}
-
-fn message(row: Row) -> Value {
-    json!({
-        "id": row.id,
-        "role": row.body.role(),
-        "text": row.text,
-        "acpOrigin": row.origin.as_ref().map(Origin::encode),
-        "turn": row.turn,
-        "createdAt": row.created_at,
-        "body": row.body,
-    })
+    let detail = session.detail().await?;
+    let mut rows = Vec::new();
+    each_row(session, helper, |row| rows.push(row)).await?;
+    Ok(holdfast_api::session_document(detail, rows))
 }
 
 async fn each_row(session: &Session, helper: Option<TaskId>, mut visit: impl FnMut(Row)) -> ApiResult<()> {
