@@ -138,6 +138,7 @@ impl Followed {
                 let mut bytes = Vec::new();
                 file.seek(SeekFrom::Start(start))?;
                 self.position = start + file.by_ref().take(end - start).read_to_end(&mut bytes)? as u64;
+                crate::dialect::trailer::take(&mut bytes);
                 emit(ToolUpdate::Output(bytes));
             }
         }

@@ -121,9 +121,11 @@ impl Session {
     }
 
     pub(crate) fn agent_closed(&mut self, problem: ApiError) {
+        let awaited = self.is_running() && self.awaits_agent();
         match std::mem::replace(&mut self.agent, Agent::Absent) {
             Agent::Absent => {}
             Agent::Starting => {
+                self.end_tasks(TaskState::EndedWithSession);
                 self.pause_queue();
                 if self.turn.is_some() {
                     self.end_turn(TurnEnd::Failed(problem));
@@ -133,8 +135,8 @@ impl Session {
                     self.record.problem = Some(problem);
                 }
             }
-            Agent::Ready { .. } => self.lose_work(problem),
-            Agent::Closing(Closing::HostStopping) => self.lose_work(host_stopped()),
+            Agent::Ready { .. } => self.lose_work(problem, awaited),
+            Agent::Closing(Closing::HostStopping) => self.lose_work(host_stopped(), awaited),
             Agent::Closing(why) => {
                 let ended = self.end_tasks(TaskState::Stopped);
                 if why == Closing::Idle && !ended.is_empty() {
@@ -160,11 +162,11 @@ impl Session {
         self.tasks.forget_ended();
     }
 
-    /// The agent or the host has died.
-    fn lose_work(&mut self, problem: ApiError) {
+    /// The agent or the host has died. That costs nothing unless it was `awaited` or had tasks.
+    fn lose_work(&mut self, problem: ApiError, awaited: bool) {
         let ended = self.end_tasks(TaskState::EndedWithSession);
         self.end_live_cards(ToolStatus::EndedWithSession, |_| true);
-        if !self.is_running() && ended.is_empty() {
+        if !awaited && ended.is_empty() {
             return;
         }
         self.pause_queue();
@@ -194,7 +196,7 @@ impl Session {
         self.restore_turn();
         self.queue.items.iter_mut().for_each(|item| item.sending = false);
         self.pause_queue();
-        self.lose_work(host_stopped());
+        self.lose_work(host_stopped(), self.is_running());
         self.forget_agent();
         if !self.queue.items.is_empty() {
             self.leave_line();

@@ -188,6 +188,7 @@ impl Session {
     }
 
     fn patch_card(&mut self, id: RowId, patch: ToolPatch) {
+        let interrupting = self.is_interrupting();
         let Some(card) = self.cards.edit(id) else { return };
         let tool = &mut card.tool;
         tool.kind = patch.kind.filter(|_| tool.kind != ToolKind::Helper).unwrap_or(tool.kind);
@@ -212,10 +213,13 @@ impl Session {
                 if patch.exit_code.is_some() {
                     card.command().exit_code = patch.exit_code;
                 }
-                // A cancelled call is often reported as failed afterwards.
-                let keeps =
-                    |status: &ToolStatus| card.tool.status != ToolStatus::Stopped || *status != ToolStatus::Failed;
-                card.set_status(patch.status.filter(keeps).unwrap_or(card.tool.status), self.now.wall);
+                // Agents report a command that a cancel cut off as failed, or even as completed.
+                let cut_off = card.tool.command.as_ref().is_some_and(|command| command.exit_code.is_none())
+                    && (card.tool.status == ToolStatus::Stopped
+                        || (interrupting && card.row.helper.is_none() && card.tool.status.is_live()));
+                let status =
+                    patch.status.map(|status| if cut_off && !status.is_live() { ToolStatus::Stopped } else { status });
+                card.set_status(status.unwrap_or(card.tool.status), self.now.wall);
             }
         }
     }

@@ -60,7 +60,11 @@ impl Screen {
         let parser = self.parser.get_or_insert_default();
         for piece in bytes.split_inclusive(|byte| *byte == b'\n').flat_map(|line| line.chunks(PIECE)) {
             let text = piece.strip_suffix(b"\n");
-            parser.advance(&mut self.grid, text.unwrap_or(piece));
+            // vte can drop the character after one that it had to complete, unless it gets the missing bytes alone.
+            let missing = piece.iter().take(3).take_while(|byte| **byte & 0xc0 == 0x80).count();
+            let (missing, rest) = text.unwrap_or(piece).split_at(missing);
+            parser.advance(&mut self.grid, missing);
+            parser.advance(&mut self.grid, rest);
             self.grid.position += piece.len() as u64;
             if text.is_some() {
                 // CAN ends an unfinished escape code, which would otherwise swallow all later output.

@@ -72,6 +72,11 @@ impl Session {
         true
     }
 
+    /// Whether a cancel is on its way, for a Stop or for a steer.
+    pub(crate) fn is_interrupting(&self) -> bool {
+        self.cancelling.is_some() || self.steer_deadline().is_some()
+    }
+
     pub(crate) fn steer_deadline(&self) -> Option<Uptime> {
         match self.turn.as_ref()?.steering {
             Some(Steering::Cancelling(deadline)) => Some(deadline),

@@ -86,7 +86,7 @@ impl Session {
             url: None,
             notice: None,
         };
-        if holds(&task) && self.is_ready() {
+        if holds(&task) && !self.is_closing() {
             self.set_running();
         }
         self.give_card(&mut task, report.call);
@@ -130,7 +130,8 @@ impl Session {
         let task = self.finish_task(at, if was_stopped { TaskState::Stopped } else { state });
         self.correct_ended_task(id, None, exit_code);
         if wakes && task.parent.is_none() && self.is_ready() && !self.hold.is_ending() {
-            self.continuations.task_ended(task.name, self.now.up);
+            let name = if task.name == unnamed(task.kind) { String::new() } else { task.name };
+            self.continuations.task_ended(name, self.now.up);
         }
     }
 

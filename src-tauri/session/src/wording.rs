@@ -17,6 +17,7 @@ pub fn one_line(text: &str, limit: usize) -> String {
 /// "12s", "1m 03s" or "3h 52m".
 pub fn duration(length: Duration) -> String {
     match length.as_secs() {
+        0 => "<1s".into(),
         seconds @ ..60 => format!("{seconds}s"),
         seconds @ ..3600 => format!("{}m {:02}s", seconds / 60, seconds % 60),
         seconds => format!("{}h {:02}m", seconds / 3600, seconds / 60 % 60),

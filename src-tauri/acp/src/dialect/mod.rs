@@ -13,6 +13,7 @@ mod raw;
 pub mod requests;
 mod tasks;
 mod tools;
+pub mod trailer;
 mod typed;
 mod updates;
 mod v2;

@@ -61,7 +61,9 @@ fn permission(params: &Value, call: &Value) -> Question {
     Question {
         title: [params, call].into_iter().find_map(|place| text(&place["title"])).unwrap_or_default(),
         description: [params, extension].into_iter().find_map(|place| text(&place["description"])),
-        command: tools::command_of(&call["rawInput"]).or_else(|| tools::command_of(&params["subject"])),
+        command: tools::command_of(&call["rawInput"])
+            .or_else(|| tools::command_of(&params["subject"]))
+            .or_else(|| text(&call["title"]).filter(|_| call["kind"] == "execute")),
         content: items(&call["content"]).flat_map(content::tool_content).collect(),
         options: items(&params["options"]).filter_map(option).collect(),
         form: None,

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::Dialect;
 use super::json::{integer, text, word};
 use super::tasks::{Handle, Task};
+use super::trailer::{self, End, exited};
 
 #[derive(Default)]
 pub struct Terminal {
@@ -14,29 +15,13 @@ pub struct Terminal {
     call: Option<String>,
     command: Option<String>,
     can_cancel: bool,
-    end: Option<(TaskState, Option<i32>)>,
-    /// The last bytes of its output.
-    last: Vec<u8>,
+    end: Option<End>,
 }
-
-const LAST_BYTES: usize = 64;
 
 impl Terminal {
     pub fn is_of(&self, call: &str) -> bool {
         self.call.as_deref() == Some(call)
     }
-
-    /// Claude gives a background command no exit status, but ends its output with a line that says it.
-    fn stated_end(&self) -> Option<(TaskState, Option<i32>)> {
-        match String::from_utf8_lossy(&self.last).trim_end().lines().next_back()?.strip_suffix(']')? {
-            "[killed" => Some((TaskState::Stopped, None)),
-            line => Some(exited(line.strip_prefix("[exited with code ")?.parse().ok()?)),
-        }
-    }
-}
-
-fn exited(code: i32) -> (TaskState, Option<i32>) {
-    (if code == 0 { TaskState::Completed } else { TaskState::Failed }, Some(code))
 }
 
 impl Dialect {
@@ -57,14 +42,15 @@ impl Dialect {
         if let Some(capabilities) = update.get("capabilities") {
             terminal.can_cancel = capabilities["cancel"].is_object();
         }
-        let can_cancel = terminal.can_cancel;
+        let (can_cancel, launched) = (terminal.can_cancel, known.launched);
 
         let (data, whole) =
             update["output"]["data"].as_str().map_or((update["data"].as_str(), false), |data| (Some(data), true));
         match data.map(|data| base64::prelude::BASE64_STANDARD.decode(data)) {
-            Some(Ok(bytes)) => {
-                terminal.last.extend(&bytes[bytes.len().saturating_sub(LAST_BYTES)..]);
-                terminal.last.drain(..terminal.last.len().saturating_sub(LAST_BYTES));
+            Some(Ok(mut bytes)) => {
+                if launched {
+                    terminal.end = trailer::take(&mut bytes);
+                }
                 if whole { self.whole_output(&call, bytes) } else { self.more_output(&call, bytes) }
             }
             Some(Err(_)) => self.unknown(None, "output that is not base64", update.to_string()),
@@ -79,9 +65,11 @@ impl Dialect {
             return;
         };
         let exit_code = integer(&status["exitCode"]);
-        let stated = terminal.stated_end().filter(|_| self.abilities.claude_code);
-        terminal.end =
-            exit_code.map(exited).or(stated).or(status["signal"].is_string().then_some((TaskState::Failed, None)));
+        // Claude gives a background command no exit status, only the trailer.
+        terminal.end = exit_code
+            .map(exited)
+            .or(terminal.end)
+            .or(status["signal"].is_string().then_some((TaskState::Failed, None)));
         if self.tasks.known.contains_key(&task) {
             self.end_listed(&task);
         } else if let Some((state, exit_code)) =

@@ -161,7 +161,9 @@ impl Survey {
 
 /// Whether the process is a shell given this command, or the command itself. Wrappers quote it in their own ways.
 pub fn runs(process: &Process, command: &str) -> bool {
-    let words = |text: &str| text.replace(['\'', '"', '\\'], "").split_whitespace().collect::<Vec<_>>().join(" ");
+    let words = |text: &str| {
+        text.trim().replace(['\'', '"', '\\'], "").replace('\n', " ; ").split_whitespace().collect::<Vec<_>>().join(" ")
+    };
     let (line, command) = (words(&process.command), words(command));
     let given_to_shell = |(at, _): (usize, &str)| {
         let (before, after) = (line[..at].trim_end(), &line[at + command.len()..]);

@@ -1,0 +1,120 @@
+use holdfast_api::CompletionReason::*;
+use holdfast_api::*;
+use holdfast_session::AgentEvent::ContinuationBegan;
+use holdfast_session::*;
+
+use crate::world::*;
+
+#[test]
+fn a_stop_reply_that_arrives_just_after_the_turn_ends_no_task() {
+    let mut world = World::holding(&["build"]);
+    world.command(Command::Stop { scope: Some(StopScope::Reply), turn: Some(1) });
+    assert_eq!(world.told.len(), 1);
+    assert_eq!(world.label(), "Waiting on background task (1)");
+}
+
+#[test]
+fn a_stop_meant_for_an_earlier_turn_leaves_the_next_alone() {
+    let mut world = World::holding(&["build"]);
+    world.send("second", Delivery::AfterTurn);
+    for scope in [StopScope::Reply, StopScope::Waiting] {
+        world.command(Command::Stop { scope: Some(scope), turn: Some(1) });
+    }
+    assert_eq!(world.told.len(), 2);
+}
+
+#[test]
+fn a_stop_that_crosses_the_end_of_the_turn_keeps_it_completed() {
+    let mut world = World::in_turn();
+    assert_eq!(world.stop(StopScope::Reply).hear([DONE]).reason(), Some(TurnComplete));
+}
+
+#[test]
+fn a_stopped_turn_still_holds_and_then_settles_as_interrupted() {
+    let mut world = World::in_turn();
+    world.stop(StopScope::Reply).hear([CANCELLED, shell("spared")]);
+    assert!(world.state().hold.holding);
+    world.hear([ended("spared", TaskState::Completed), said("It finished.")]).seconds(2);
+    assert_eq!(world.reason(), Some(Interrupted));
+}
+
+#[test]
+fn a_stop_while_the_hooks_run_keeps_the_turn_completed_and_pauses_the_queue() {
+    let mut world = World::in_turn();
+    world.slow_work = true;
+    world
+        .send("next", Delivery::AfterTurn)
+        .hear([DONE])
+        .command(Command::Stop { scope: None, turn: None })
+        .finish_work();
+    assert_eq!(world.reason(), Some(TurnComplete));
+    assert_eq!(world.work.iter().filter(|work| matches!(work, Work::Hooks { .. })).count(), 1);
+    assert_eq!((world.prompts(), world.stored.queue.paused), (vec!["first"], true));
+}
+
+#[test]
+fn a_task_reads_stopping_until_it_ends_and_a_refusal_restores_its_stop() {
+    let mut world = World::holding(&["build", "tests"]);
+    let refused = || AgentEvent::StopFailed { id: "build".into(), reason: "No.".into() };
+    world.command(Command::StopTask("build".into())).hear([refused()]);
+    assert_eq!((world.task("build").state, world.task("build").notice.as_deref()), (TaskState::Running, Some("No.")));
+    world.command(Command::StopTask("build".into()));
+    assert_eq!((world.task("build").state, world.task("build").notice.as_deref()), (TaskState::Stopping, None));
+    world.hear([ended("build", TaskState::Failed), refused()]);
+    assert_eq!((world.task("build").state, world.task("build").notice.as_deref()), (TaskState::Stopped, None));
+    assert_eq!(world.label(), "Waiting on background task (1)");
+}
+
+#[test]
+fn stop_waiting_closes_an_agent_that_cannot_or_does_not_stop_a_task() {
+    let mut cannot = World::in_turn();
+    cannot.hear([started("build", TaskKind::Shell, false), DONE]).stop(StopScope::Waiting);
+    let mut does_not = World::holding(&["build"]);
+    does_not.stop(StopScope::Waiting).seconds(5);
+    for mut world in [cannot, does_not] {
+        assert!(world.was_told(&AgentCommand::Close));
+        assert_eq!((world.reason(), world.task("build").state), (None, TaskState::Stopping));
+        world.hear([closed()]);
+        assert_eq!((world.reason(), world.task("build").state), (Some(HoldStopped), TaskState::Stopped));
+    }
+}
+
+#[test]
+fn nothing_continues_after_stop_everything() {
+    let mut world = World::holding(&["build"]);
+    world.stop(StopScope::Everything).hear([
+        ended("build", TaskState::Failed),
+        ContinuationBegan,
+        asked(1, None),
+        closed(),
+    ]);
+    assert_eq!(world.reason(), Some(HoldStopped));
+    assert!(world.was_told(&AgentCommand::Answer { request: 1, answer: None }));
+}
+
+#[test]
+fn an_ignored_cancel_ends_the_agent_unless_tasks_would_go_with_it() {
+    let mut world = World::in_turn();
+    world.stop(StopScope::Reply).seconds(5).send("again", Delivery::Now).hear([closed(), ready(true)]);
+    assert_eq!(world.prompts(), ["first", "again"]);
+    assert!(world.row("ignored the Stop").id < world.row("You stopped after").id);
+
+    let mut world = World::in_turn();
+    world.hear([shell("server")]).stop(StopScope::Reply).seconds(60);
+    assert!(!world.was_told(&AgentCommand::Close));
+    let force = StopOffer { scope: StopScope::Everything, label: "Force stop".into(), ends: vec!["server".into()] };
+    assert_eq!(world.state().controls.stops, [force]);
+}
+
+#[test]
+fn automatic_approval_picks_allow_once_and_only_outside_a_turn() {
+    let mut world = World::in_turn();
+    let hold =
+        BackgroundHoldConfig { cap: CAP, cap_warning: CAP, cap_grace: CAP, grace: CAP, debounce: CAP, warm_for: CAP };
+    world.session.configure(Config { hold, out_of_turn: PermissionPolicy::Allow });
+    world.hear([asked(1, None), DONE, asked(2, None)]);
+    assert_eq!(
+        world.told[1..],
+        [AgentCommand::Answer { request: 2, answer: Some(Answer::Option { id: "yes".into() }) }]
+    );
+}
