@@ -1,21 +1,20 @@
 <!-- @component Installs or signs in, in place, for a session whose agent is missing or signed out. -->
 <script lang="ts">
-  import { call, type AgentId, type ApiError } from "../api";
+  import type { AgentId, ApiError } from "../api";
   import Button from "../design/Button.svelte";
-  import { Attempt } from "./attempt.svelte";
   import Failure from "./Failure.svelte";
+  import { Installer } from "./install.svelte";
   import InstallProgress from "./InstallProgress.svelte";
   import { setup } from "./setup.svelte";
   import SignInDialog from "./SignInDialog.svelte";
 
   let { agent: id, problem, onready }: { agent: AgentId; problem: ApiError; onready: () => void } = $props();
   const entry = $derived(setup.find(id));
-  const installing = new Attempt();
+  const installing = new Installer();
   let signingIn = $state(false);
 
   async function install() {
-    const ready = onready;
-    if (await installing.run(() => call("install_agent", { id, registry: null }))) ready();
+    if (await installing.install(id)) onready();
   }
 </script>
 

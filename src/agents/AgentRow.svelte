@@ -10,6 +10,7 @@
   import AgentDialog from "./AgentDialog.svelte";
   import { Attempt } from "./attempt.svelte";
   import ImportDialog from "./ImportDialog.svelte";
+  import { Installer } from "./install.svelte";
   import InstallProgress from "./InstallProgress.svelte";
   import RemoveDialog from "./RemoveDialog.svelte";
   import Row from "./Row.svelte";
@@ -19,7 +20,7 @@
   /** `oninstalled` follows an install that was started here. */
   let { entry, oninstalled }: { entry: AgentSetup; oninstalled?: () => void } = $props();
   const { id, name, description, demo, installed } = $derived(entry.agent);
-  const [checking, action] = [new Attempt(), new Attempt()];
+  const [checking, action] = [new Attempt(), new Installer()];
   let check = $state.raw<AgentCheck | null>(null);
   let dialog = $state<"sign_in" | "import" | "edit" | "remove" | null>(null);
 
@@ -42,8 +43,7 @@
   });
 
   async function install() {
-    const done = oninstalled;
-    if (await action.run(() => call("install_agent", { id, registry: null }))) done?.();
+    if (await action.install(id)) oninstalled?.();
   }
 
   const items = $derived.by(() => {

@@ -7,12 +7,16 @@
   import AgentDialog from "./AgentDialog.svelte";
   import AgentRow from "./AgentRow.svelte";
   import Findings from "./Findings.svelte";
+  import InstallProgress from "./InstallProgress.svelte";
   import RegistryDialog from "./RegistryDialog.svelte";
+  import Row from "./Row.svelte";
   import Section from "./Section.svelte";
   import { setup } from "./setup.svelte";
 
   let dialog = $state<"registry" | "custom" | null>(null);
   const onclose = () => (dialog = null);
+  /** From the registry, and not known until their install ends. */
+  const arriving = $derived(Object.keys(setup.state?.jobs ?? {}).filter((id) => !setup.find(id)));
   setup.refresh();
 </script>
 
@@ -26,6 +30,7 @@
       {/snippet}
       <ul class="card">
         {#each setup.agents as entry (entry.agent.id)}<AgentRow {entry} />{/each}
+        {#each arriving as id (id)}<Row name={id}><InstallProgress {id} name={id} /></Row>{/each}
       </ul>
     </Section>
   {/if}

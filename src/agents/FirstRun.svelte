@@ -1,7 +1,6 @@
 <!-- @component For a user with no agent yet. Once shown it stays, so that signing in can follow the install. -->
 <script lang="ts">
   import type { AgentId } from "../api";
-  import Button from "../design/Button.svelte";
   import AgentRow from "./AgentRow.svelte";
   import Findings from "./Findings.svelte";
   import Section from "./Section.svelte";
@@ -17,10 +16,7 @@
 </script>
 
 {#if shown}
-  <Section title="Install an agent to begin">
-    {#snippet actions()}
-      <Button onclick={() => onchoose("demo")}>Try the demo first</Button>
-    {/snippet}
+  <Section title="Install an agent for real work">
     <ul class="card">
       {#each real as entry (entry.agent.id)}
         {const { id } = $derived(entry.agent)}

@@ -1,8 +1,8 @@
 <script lang="ts">
-  import { call, type RegistryAgent } from "../api";
+  import type { RegistryAgent } from "../api";
   import Badge from "../design/Badge.svelte";
   import Button from "../design/Button.svelte";
-  import { Attempt } from "./attempt.svelte";
+  import { Installer } from "./install.svelte";
   import InstallProgress from "./InstallProgress.svelte";
   import Row from "./Row.svelte";
   import { setup } from "./setup.svelte";
@@ -10,8 +10,8 @@
   let { agent }: { agent: RegistryAgent } = $props();
   const { id, name } = $derived(agent);
   const installed = $derived(setup.find(id)?.version);
-  const installing = new Attempt();
-  const install = () => installing.run(() => call("install_agent", { id, registry: null }));
+  const installing = new Installer();
+  const install = () => installing.install(id);
 </script>
 
 <Row {name} description={agent.description} code={agent.source} problem={installing.problem}>

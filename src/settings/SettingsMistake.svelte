@@ -2,6 +2,7 @@
   import Failure from "../agents/Failure.svelte";
   import { setup } from "../agents/setup.svelte";
   import Button from "../design/Button.svelte";
+  import Callout from "../design/Callout.svelte";
   import { report } from "../design/toasts.svelte";
   import { call } from "../api";
 
@@ -20,3 +21,7 @@
     <Button onclick={() => setup.refresh()}>Read it again</Button>
   </div>
 </Failure>
+{#if setup.state?.settings && !setup.agents.some(({ agent }) => agent.default)}
+  {const id = $derived(setup.state.settings.defaultAgent)}
+  <Callout level="warning" message="The default agent, “{id}”, is not known. Install it, or choose another." />
+{/if}

@@ -50,7 +50,7 @@ test("a Node that is too old is reported before anything is downloaded", async (
   expect(stderr).toContain("Codex was not installed. Node.js 22.14.0 is too old. Install Node.js 22.15 or later");
   expect(status).toBe(1);
   expect(registry.asked).toEqual([]);
-  expect((await holdfast.cli("doctor")).stdout).toContain("22.14.0 is too old for Codex.");
+  expect((await holdfast.cli("doctor")).stdout).toContain("22.14.0 (Codex needs 22.15)");
 });
 
 test("a failed npm install shows npm's words and leaves the working version", async ({

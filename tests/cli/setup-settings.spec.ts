@@ -62,6 +62,15 @@ test("an edit that would be a mistake saves nothing", async ({ holdfast, sandbox
   expect(sandbox.read(`${sandbox.data}/settings.toml`)).toBe(before);
 });
 
+test("a default agent that does not exist is reported, and no other takes its place", async ({ holdfast, sandbox }) => {
+  sandbox.settings({ agents: undefined, default_agent: "Claude" });
+  expect((await holdfast.cli("run", "Hi")).stderr).toContain(
+    'settings.toml, `default_agent`: There is no agent "Claude"',
+  );
+  expect((await holdfast.cli("agents")).stderr).toContain("`default_agent` names no known agent");
+  expect((await holdfast.cli("doctor")).stdout).toMatch(/problem +Settings/);
+});
+
 test("a settings file that is a link stays one", async ({ holdfast, sandbox }) => {
   const real = sandbox.write(`${sandbox.home}/dotfiles/holdfast.toml`, "");
   rmSync(`${sandbox.data}/settings.toml`);

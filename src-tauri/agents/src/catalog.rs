@@ -84,11 +84,18 @@ impl Agents {
     /// `None` is the default agent.
     pub fn identify(&self, choice: Option<&AgentChoice>) -> ApiResult<Identity> {
         let settings = Settings::load(&self.paths)?;
+        let by_default = choice.is_none();
         let choice = match choice {
             Some(choice) => choice.clone(),
             None => AgentChoice::Known { id: default_id(&settings, &self.all(&settings)?).into() },
         };
-        let agent = self.find(&settings, &choice)?;
+        let agent = self.find(&settings, &choice).map_err(|error| match error.code {
+            ErrorCode::NotFound if by_default => {
+                let message = format!("{}, `default_agent`: {}", self.paths.settings().display(), error.message);
+                ApiError::new(ErrorCode::Settings, message)
+            }
+            _ => error,
+        })?;
         let asking_mode = agent.preset.and_then(|preset| preset.asking_mode).map(String::from);
         Ok(Identity { choice, id: agent.id.into(), name: agent.name, asking_mode })
     }

@@ -41,9 +41,11 @@ async fn node_for_presets(variables: &Variables, cwd: &Path) -> Result<String, S
     let found = version("node", variables, cwd).await;
     let found = found.ok_or_else(|| format!("Not found on the PATH. {}", get_node(newest)))?;
     let unfit = PRESETS.iter().filter(|preset| numbers(&found) < numbers(preset.oldest_node));
-    match unfit.map(|preset| preset.name).collect::<Vec<_>>().as_slice() {
-        [] => Ok(found),
-        names => Err(format!("{found} is too old for {}. {}", names.join(", "), get_node(newest))),
+    let needs: Vec<_> = unfit.map(|preset| format!("{} needs {}", preset.name, preset.oldest_node)).collect();
+    match needs.len() {
+        0 => Ok(found),
+        all if all == PRESETS.len() => Err(format!("{found} is too old. {}", get_node(newest))),
+        _ => Ok(format!("{found} ({})", needs.join(", "))),
     }
 }
 

@@ -88,7 +88,9 @@ impl Setup {
         let job = self.begin(id, None)?;
         let progress = |step, fraction| job.show(AgentJob::Installing { step, fraction });
         progress("Starting".into(), None);
-        job.run(self.agents.install(id, registry, caller, &progress)).await
+        let installed = job.run(self.agents.install(id, registry, caller, &progress)).await;
+        // Whoever asked may have gone.
+        installed.inspect_err(|error| tracing::warn!("Installing {id}: {}", error.message))
     }
 
     pub async fn remove(&self, id: &AgentId) -> ApiResult<()> {

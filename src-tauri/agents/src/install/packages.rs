@@ -107,5 +107,5 @@ async fn run(mut command: Command, name: &str, mut is_progress: impl FnMut(&str)
     if process.wait().await.map_err(broken)?.success() {
         return Ok(());
     }
-    Err(failed(format!("{name} failed. Check your connection and try again.")).with_detail(Vec::from(last).join("\n")))
+    Err(failed(format!("{name} failed, for the reason below.")).with_detail(Vec::from(last).join("\n")))
 }

@@ -27,8 +27,9 @@ pub async fn run(client: &Client, json: bool) -> ApiResult<Exit> {
     let agents = futures::future::join_all(real.iter().map(|entry| check(client, entry)));
     let (system, agents) = tokio::join!(client.call(CheckSystem {}), agents);
 
-    let text = setup.problem.as_ref().map_or(setup.settings_path.clone(), ToString::to_string);
-    let findings = [Finding { name: "Settings".into(), ok: setup.problem.is_none(), text }].into_iter().chain(system?);
+    let mistake = setup.problem.as_ref().map(ToString::to_string).or_else(|| super::unknown_default(&setup.agents));
+    let (ok, text) = (mistake.is_none(), mistake.unwrap_or(setup.settings_path.clone()));
+    let findings = [Finding { name: "Settings".into(), ok, text }].into_iter().chain(system?);
     let mut lines: Vec<_> = findings
         .map(|Finding { name, ok, text }| Line { state: if ok { State::Ok } else { State::Problem }, name, text })
         .collect();

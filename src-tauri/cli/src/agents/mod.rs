@@ -73,8 +73,15 @@ async fn agents(client: &Client) -> ApiResult<Vec<AgentSetup>> {
     state.problem.map_or(Ok(state.agents), Err)
 }
 
+/// No mistake in the file itself, since the agent may be one that has yet to be installed from the registry.
+fn unknown_default(agents: &[AgentSetup]) -> Option<String> {
+    let text = "The setting `default_agent` names no known agent. Choose one with `holdfast agents default ID`.";
+    agents.iter().all(|entry| !entry.agent.default).then(|| text.into())
+}
+
 async fn list(client: &Client, json: bool) -> ApiResult<()> {
     let agents = agents(client).await?;
+    unknown_default(&agents).iter().for_each(print::note);
     if json {
         let flat = agents.iter().map(|AgentSetup { agent, version, command, .. }| {
             serde_json::json!({
