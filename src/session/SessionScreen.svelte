@@ -21,6 +21,7 @@
   onDestroy(() => transcript.close());
 
   const unread = $derived(open.state?.session.unread);
+  const asking = $derived(open.state?.controls.requests.at(-1)?.title);
 
   $effect(() => {
     if (unread && inFront()) call("mark_session_read", { sessionId: open.id }).catch(console.warn);
@@ -61,6 +62,7 @@
   </div>
   <Dock state={open.state} onsend={() => transcript.jumpToEnd()} />
   <p class="visually-hidden" role="status">{session.activity === "idle" ? `Session ${session.status}` : ""}</p>
+  <p class="visually-hidden" role="status">{asking ? `${session.agentName} asks: ${asking.slice(0, 200)}` : ""}</p>
 {:else}
   <Header title="Opening…" />
 {/if}
