@@ -31,7 +31,7 @@ pub fn for_agents(Caller { mut variables, .. }: Caller) -> Caller {
         });
     }
     variables.retain(|name, _| !FOR_THE_WINDOW.contains(&name.as_str()));
-    Caller { variables, login_shell: true }
+    Caller { variables, login_shell: true, machine: None }
 }
 
 /// Without this, WebKitGTK's windows stay blank on NVIDIA's driver. Other drivers do not read it.
@@ -58,7 +58,7 @@ mod tests {
             ("WEBKIT_DISABLE_DMABUF_RENDERER", "1"),
             ("EDITOR", "vi"),
         ]);
-        let agent = for_agents(Caller { variables: app, login_shell: false });
+        let agent = for_agents(Caller { variables: app, ..Caller::default() });
         assert_eq!(agent.variables, variables(&[("PATH", "/usr/bin"), ("EDITOR", "vi")]));
     }
 }

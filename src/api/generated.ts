@@ -6,6 +6,11 @@
 export type Activity = "idle" | "starting" | "thinking" | "waiting" | "needs_answer" | "stopping";
 
 /**
+ * Answered, like the next two, once the machine has been tried. It is kept also if it cannot be reached.
+ */
+export type AddMachine = { name: MachineName, reach: Reach, };
+
+/**
  * What the agent said when it was started and asked.
  */
 export type AgentCheck = { 
@@ -180,6 +185,29 @@ stops: Array<StopOffer>,
  */
 requests: Array<OpenRequest>, nudge: Nudge | null, };
 
+export type CopyPage = { 
+/**
+ * The position asked for is not one of this session's, so the page begins a new copy.
+ */
+restarts: boolean, 
+/**
+ * New and changed rows, the helpers' too.
+ */
+rows: Array<Row>, position: CopyPosition, hasMore: boolean, detail: SessionDetail, };
+
+/**
+ * How far a copy has read.
+ */
+export type CopyPosition = { row: RowId, 
+/**
+ * Tells that row from another with its id, in a database that was put back and has grown again.
+ */
+rowCreatedAt: number, 
+/**
+ * Counts the changes to rows that were there already.
+ */
+revision: number, };
+
 export type Cost = { amount: number, currency: string, };
 
 /**
@@ -222,12 +250,12 @@ export type Draft = { text: string, attachments: Array<Attachment>, };
 
 export type EditQueue = { sessionId: SessionId, edit: QueueEdit, };
 
-export type ErrorCode = "invalid" | "not_found" | "ambiguous" | "conflict" | "busy" | "too_large" | "folder_missing" | "agent_missing" | "signed_out" | "needs_confirmation" | "agent_exited" | "agent_failed" | "settings" | "storage" | "disconnected" | "version_mismatch" | "internal";
+export type ErrorCode = "invalid" | "not_found" | "ambiguous" | "conflict" | "busy" | "too_large" | "folder_missing" | "agent_missing" | "signed_out" | "needs_confirmation" | "agent_exited" | "agent_failed" | "settings" | "storage" | "disconnected" | "unreachable" | "version_mismatch" | "internal";
 
 /**
  * A snapshot can come again at any time, when the client has fallen behind. It replaces all that came before.
  */
-export type Event = { "type": "sessions-snapshot", sessions: Array<SessionSummary>, holds: { [key in SessionId]: BackgroundHold }, } | { "type": "session-snapshot", state: SessionState, page: RowPage, } | { "type": "agents-snapshot", state: SetupState, } | { "type": "session-status-changed", session: SessionSummary, } | { "type": "session-background-hold", sessionId: SessionId, hold: BackgroundHold, } | { "type": "session-controls-changed", controls: Controls, } | { "type": "session-queue-changed", queue: Queue, } | { "type": "session-agent-changed", agent: AgentState, } | { "type": "session-deleted", sessionId: SessionId, } | { "type": "turn-changed", turn: Turn, } | { "type": "row-added", row: Row, } | { "type": "row-changed", row: Row, } | { "type": "row-appended", id: RowId, helper: TaskId | null, text: string, } | { "type": "rows-folded", fold: RowId, rows: Array<RowId>, } | { "type": "rows-page", query: RowQuery, page: RowPage, } | { "type": "attention", sessionId: SessionId, reason: Attention, title: string, body: string, };
+export type Event = { "type": "sessions-snapshot", sessions: Array<SessionSummary>, holds: { [key in SessionId]: BackgroundHold }, } | { "type": "session-snapshot", state: SessionState, page: RowPage, } | { "type": "agents-snapshot", state: SetupState, } | { "type": "machines-snapshot", machines: Array<Machine>, } | { "type": "session-status-changed", session: SessionSummary, } | { "type": "session-background-hold", sessionId: SessionId, hold: BackgroundHold, } | { "type": "session-controls-changed", controls: Controls, } | { "type": "session-queue-changed", queue: Queue, } | { "type": "session-agent-changed", agent: AgentState, } | { "type": "session-deleted", sessionId: SessionId, } | { "type": "turn-changed", turn: Turn, } | { "type": "row-added", row: Row, } | { "type": "row-changed", row: Row, } | { "type": "row-appended", id: RowId, helper: TaskId | null, text: string, } | { "type": "rows-folded", fold: RowId, rows: Array<RowId>, } | { "type": "rows-page", query: RowQuery, page: RowPage, } | { "type": "attention", sessionId: SessionId, reason: Attention, title: string, body: string, };
 
 /**
  * A match, with the words around it on one line.
@@ -354,11 +382,18 @@ export type ImportSession = { id: AgentId, cwd: string, agentSessionId: string, 
  */
 export type InstallAgent = { id: AgentId, registry: string | null, };
 
+/**
+ * Copies this machine's program over, if the link says `can_install`.
+ */
+export type InstallOnMachine = { name: MachineName, };
+
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
 export type KeepTaskRunning = { sessionId: SessionId, taskId: TaskId, keep: boolean, };
 
 export type Level = "info" | "warning" | "error";
+
+export type LinkState = { "type": "connecting" } | { "type": "connected" } | { "type": "down", problem: ApiError, canInstall: boolean, };
 
 /**
  * The agent's own history, for one project or for all.
@@ -371,6 +406,8 @@ export type ListAgents = Record<symbol, never>;
  * The folders in one folder, for the picker. An empty path is the home folder, and `~` is expanded.
  */
 export type ListFolders = { path: string, };
+
+export type ListMachines = Record<symbol, never>;
 
 /**
  * Newest first. With no session, those of all sessions.
@@ -396,6 +433,14 @@ export type LoadRows = { subscription: number, query: RowQuery, };
 
 export type Location = { path: string, line: number | null, };
 
+export type Machine = { name: MachineName, reach: Reach, link: LinkState, 
+/**
+ * The sessions of which this machine keeps a copy.
+ */
+sessions: number, };
+
+export type MachineName = string;
+
 export type MarkSessionRead = { sessionId: SessionId, };
 
 export type McpServerValues = { "type": "stdio", command: string, env: { [key in string]: string }, } | { "type": "http", url: string, headers: { [key in string]: string }, };
@@ -419,6 +464,11 @@ action: string,
  * Why the last turn failed, if it did.
  */
 problem: ApiError | null, };
+
+/**
+ * Carries out a request that names no session on another machine. The reply is that request's.
+ */
+export type OnMachine = { machine: MachineName, request: Request, };
 
 /**
  * `path` is absolute, and `line` counts from 1.
@@ -552,13 +602,25 @@ export type QueuedMessage = { delivery: Delivery,
 sending: boolean, id: MessageId, text: string, attachments: Array<Attachment>, };
 
 /**
+ * How a machine's host is reached.
+ */
+export type Reach = { "type": "ssh", destination: string, } | { "type": "command", command: string, };
+
+/**
  * Base64.
  */
 export type ReadAttachment = { sessionId: SessionId | null, id: AttachmentId, name: string, };
 
+/**
+ * What another machine's copy of a session lacks. A null position starts a copy.
+ */
+export type ReadCopy = { sessionId: SessionId, from: CopyPosition | null, };
+
 export type ReadOutput = { sessionId: SessionId, row: RowId, from: number, };
 
 export type ReadRows = { sessionId: SessionId, query: RowQuery, };
+
+export type ReconnectMachine = { name: MachineName, };
 
 export type RegistryAgent = { id: AgentId, name: string, description: string, version: string, 
 /**
@@ -566,9 +628,29 @@ export type RegistryAgent = { id: AgentId, name: string, description: string, ve
  */
 source: string | null, };
 
+/**
+ * Where a session of another machine is, and how far what is shown of it can be trusted.
+ */
+export type Remote = { machine: MachineName, state: RemoteState, 
+/**
+ * When the copy was last known to be whole. Null while live, and when there is no copy.
+ */
+copiedAt: number | null, 
+/**
+ * Why the session itself is not shown, in a sentence or two. Empty while live.
+ */
+cause: string, };
+
+export type RemoteState = "live" | "connecting" | "down" | "lost";
+
 export type RemoveAgent = { id: AgentId, };
 
-export type Request = { "method": "create_session", "params": CreateSession } | { "method": "send_message", "params": SendMessage } | { "method": "edit_queue", "params": EditQueue } | { "method": "resume_session", "params": ResumeSession } | { "method": "cancel_session", "params": CancelSession } | { "method": "stop_session_async_task", "params": StopSessionAsyncTask } | { "method": "keep_task_running", "params": KeepTaskRunning } | { "method": "get_session_background_hold", "params": GetSessionBackgroundHold } | { "method": "extend_hold", "params": ExtendHold } | { "method": "answer_request", "params": AnswerRequest } | { "method": "set_config_option", "params": SetConfigOption } | { "method": "update_session", "params": UpdateSession } | { "method": "fork_session", "params": ForkSession } | { "method": "mark_session_read", "params": MarkSessionRead } | { "method": "delete_session", "params": DeleteSession } | { "method": "list_sessions", "params": ListSessions } | { "method": "find_session", "params": FindSession } | { "method": "get_session", "params": GetSession } | { "method": "list_turns", "params": ListTurns } | { "method": "read_rows", "params": ReadRows } | { "method": "load_rows", "params": LoadRows } | { "method": "read_output", "params": ReadOutput } | { "method": "search_sessions", "params": SearchSessions } | { "method": "find_in_session", "params": FindInSession } | { "method": "export_session", "params": ExportSession } | { "method": "get_draft", "params": GetDraft } | { "method": "save_draft", "params": SaveDraft } | { "method": "list_prompts", "params": ListPrompts } | { "method": "upload_attachment", "params": UploadAttachment } | { "method": "read_attachment", "params": ReadAttachment } | { "method": "discard_attachment", "params": DiscardAttachment } | { "method": "find_files", "params": FindFiles } | { "method": "list_agents", "params": ListAgents } | { "method": "get_setup", "params": GetSetup } | { "method": "get_settings", "params": GetSettings } | { "method": "update_settings", "params": UpdateSettings } | { "method": "open_in_editor", "params": OpenInEditor } | { "method": "check_system", "params": CheckSystem } | { "method": "check_agent", "params": CheckAgent } | { "method": "list_registry", "params": ListRegistry } | { "method": "install_agent", "params": InstallAgent } | { "method": "remove_agent", "params": RemoveAgent } | { "method": "sign_in_agent", "params": SignInAgent } | { "method": "type_in_sign_in", "params": TypeInSignIn } | { "method": "cancel_agent_job", "params": CancelAgentJob } | { "method": "forget_agent_key", "params": ForgetAgentKey } | { "method": "list_agent_sessions", "params": ListAgentSessions } | { "method": "import_session", "params": ImportSession } | { "method": "list_folders", "params": ListFolders } | { "method": "get_host_status", "params": GetHostStatus } | { "method": "stop_host", "params": StopHost };
+/**
+ * Its sessions go on there. Copies that are not deleted stay, read-only.
+ */
+export type RemoveMachine = { name: MachineName, deleteCopies: boolean, };
+
+export type Request = { "method": "create_session", "params": CreateSession } | { "method": "send_message", "params": SendMessage } | { "method": "edit_queue", "params": EditQueue } | { "method": "resume_session", "params": ResumeSession } | { "method": "cancel_session", "params": CancelSession } | { "method": "stop_session_async_task", "params": StopSessionAsyncTask } | { "method": "keep_task_running", "params": KeepTaskRunning } | { "method": "get_session_background_hold", "params": GetSessionBackgroundHold } | { "method": "extend_hold", "params": ExtendHold } | { "method": "answer_request", "params": AnswerRequest } | { "method": "set_config_option", "params": SetConfigOption } | { "method": "update_session", "params": UpdateSession } | { "method": "fork_session", "params": ForkSession } | { "method": "mark_session_read", "params": MarkSessionRead } | { "method": "delete_session", "params": DeleteSession } | { "method": "list_sessions", "params": ListSessions } | { "method": "find_session", "params": FindSession } | { "method": "get_session", "params": GetSession } | { "method": "list_turns", "params": ListTurns } | { "method": "read_rows", "params": ReadRows } | { "method": "load_rows", "params": LoadRows } | { "method": "read_output", "params": ReadOutput } | { "method": "search_sessions", "params": SearchSessions } | { "method": "find_in_session", "params": FindInSession } | { "method": "export_session", "params": ExportSession } | { "method": "get_draft", "params": GetDraft } | { "method": "save_draft", "params": SaveDraft } | { "method": "list_prompts", "params": ListPrompts } | { "method": "upload_attachment", "params": UploadAttachment } | { "method": "read_attachment", "params": ReadAttachment } | { "method": "discard_attachment", "params": DiscardAttachment } | { "method": "find_files", "params": FindFiles } | { "method": "list_agents", "params": ListAgents } | { "method": "get_setup", "params": GetSetup } | { "method": "get_settings", "params": GetSettings } | { "method": "update_settings", "params": UpdateSettings } | { "method": "open_in_editor", "params": OpenInEditor } | { "method": "check_system", "params": CheckSystem } | { "method": "check_agent", "params": CheckAgent } | { "method": "list_registry", "params": ListRegistry } | { "method": "install_agent", "params": InstallAgent } | { "method": "remove_agent", "params": RemoveAgent } | { "method": "sign_in_agent", "params": SignInAgent } | { "method": "type_in_sign_in", "params": TypeInSignIn } | { "method": "cancel_agent_job", "params": CancelAgentJob } | { "method": "forget_agent_key", "params": ForgetAgentKey } | { "method": "list_agent_sessions", "params": ListAgentSessions } | { "method": "import_session", "params": ImportSession } | { "method": "list_folders", "params": ListFolders } | { "method": "list_machines", "params": ListMachines } | { "method": "add_machine", "params": AddMachine } | { "method": "reconnect_machine", "params": ReconnectMachine } | { "method": "install_on_machine", "params": InstallOnMachine } | { "method": "remove_machine", "params": RemoveMachine } | { "method": "on_machine", "params": OnMachine } | { "method": "read_copy", "params": ReadCopy } | { "method": "get_host_status", "params": GetHostStatus } | { "method": "stop_host", "params": StopHost };
 
 export type RequestId = string;
 
@@ -671,7 +753,11 @@ statusLine: string,
 /**
  * Cleared by `mark_session_read`.
  */
-unread: Attention | null, pinned: boolean, archived: boolean, createdAt: number, updatedAt: number, };
+unread: Attention | null, pinned: boolean, archived: boolean, createdAt: number, updatedAt: number, 
+/**
+ * Set for a session of another machine.
+ */
+remote?: Remote, };
 
 export type SetConfigOption = { sessionId: SessionId, id: string, value: string, };
 
@@ -802,7 +888,7 @@ export type ToolKind = "read" | "edit" | "delete" | "move" | "search" | "execute
  */
 export type ToolStatus = "pending" | "running" | "completed" | "failed" | "stopped" | "ended_with_session";
 
-export type Topic = { "type": "sessions" } | { "type": "agents" } | { "type": "session", sessionId: SessionId, helper: TaskId | null, };
+export type Topic = { "type": "sessions" } | { "type": "agents" } | { "type": "machines" } | { "type": "on_machine", machine: MachineName, topic: Topic, } | { "type": "session", sessionId: SessionId, helper: TaskId | null, };
 
 export type Turn = { number: number, outcome: TurnOutcome, 
 /**
@@ -907,6 +993,13 @@ export type Requests = {
   list_agent_sessions: { params: ListAgentSessions, reply: Array<AgentSession> },
   import_session: { params: ImportSession, reply: SessionId },
   list_folders: { params: ListFolders, reply: Folder },
+  list_machines: { params: ListMachines, reply: Array<Machine> },
+  add_machine: { params: AddMachine, reply: Machine },
+  reconnect_machine: { params: ReconnectMachine, reply: Machine },
+  install_on_machine: { params: InstallOnMachine, reply: Machine },
+  remove_machine: { params: RemoveMachine, reply: null },
+  on_machine: { params: OnMachine, reply: JsonValue },
+  read_copy: { params: ReadCopy, reply: CopyPage },
   get_host_status: { params: GetHostStatus, reply: HostStatus },
   stop_host: { params: StopHost, reply: null },
 };

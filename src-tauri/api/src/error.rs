@@ -23,6 +23,8 @@ words! {
         Storage,
         /// The host could not be reached, or the connection dropped. The request may have been carried out.
         Disconnected,
+        /// Another machine cannot be reached, or no longer has the session. This host itself is fine.
+        Unreachable,
         VersionMismatch,
         Internal,
     }

@@ -9,6 +9,10 @@ tagged! {
         Sessions,
         /// The agents and the settings: an `agents-snapshot` at each change.
         Agents,
+        /// A `machines-snapshot` at each change.
+        Machines,
+        /// A topic that names no session, as another machine has it.
+        OnMachine { machine: MachineName, topic: Box<Topic> },
         /// One session, with the rows of its own transcript or of one helper's.
         Session { session_id: SessionId, helper: Option<TaskId> },
     }
@@ -30,6 +34,9 @@ pub enum Event {
     },
     AgentsSnapshot {
         state: Box<SetupState>,
+    },
+    MachinesSnapshot {
+        machines: Vec<Machine>,
     },
     SessionStatusChanged {
         session: SessionSummary,

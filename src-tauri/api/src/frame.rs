@@ -35,6 +35,9 @@ pub struct Caller {
     pub variables: std::collections::BTreeMap<String, String>,
     /// Pass it through the login shell, in the project folder, first.
     pub login_shell: bool,
+    /// Where this client's requests go when they name no session. `None` is the host's own machine.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub machine: Option<crate::MachineName>,
 }
 
 /// The host's first line. It and `stop_host` keep their shape in every version, so that any client can replace a host.

@@ -24,6 +24,7 @@ macro_rules! text_ids {
 text_ids! {
     SessionId;
     AgentId;
+    MachineName;
     /// A helper's id is also the id of its transcript.
     TaskId;
     RequestId;

@@ -32,6 +32,17 @@ macro_rules! requests {
             }
         )*
 
+        impl Request {
+            /// The session that it is about, which decides the machine that it goes to.
+            pub fn session_id(&self) -> Option<&SessionId> {
+                match self {
+                    $(Self::$name($name { $($field),* }) => {
+                        crate::machines::session_among(&[$((stringify!($field), $field)),*])
+                    })*
+                }
+            }
+        }
+
         /// A request without a handler does not compile.
         pub trait Handler: Sync {
             $(fn $method(&self, params: $name) -> impl Future<Output = ApiResult<$reply>> + Send;)*
@@ -209,6 +220,25 @@ requests! {
 
     /// The folders in one folder, for the picker. An empty path is the home folder, and `~` is expanded.
     list_folders: ListFolders { path: String } -> Folder;
+
+    list_machines: ListMachines {} -> Vec<Machine>;
+
+    /// Answered, like the next two, once the machine has been tried. It is kept also if it cannot be reached.
+    add_machine: AddMachine { name: MachineName, reach: Reach } -> Machine;
+
+    reconnect_machine: ReconnectMachine { name: MachineName } -> Machine;
+
+    /// Copies this machine's program over, if the link says `can_install`.
+    install_on_machine: InstallOnMachine { name: MachineName } -> Machine;
+
+    /// Its sessions go on there. Copies that are not deleted stay, read-only.
+    remove_machine: RemoveMachine { name: MachineName, delete_copies: bool } -> ();
+
+    /// Carries out a request that names no session on another machine. The reply is that request's.
+    on_machine: OnMachine { machine: MachineName, request: Box<Request> } -> serde_json::Value;
+
+    /// What another machine's copy of a session lacks. A null position starts a copy.
+    read_copy: ReadCopy { session_id: SessionId, from: Option<CopyPosition> } -> CopyPage;
 
     get_host_status: GetHostStatus {} -> HostStatus;
 

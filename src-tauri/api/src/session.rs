@@ -63,6 +63,10 @@ wire! {
         pub archived: bool,
         pub created_at: Timestamp,
         pub updated_at: Timestamp,
+        /// Set for a session of another machine.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[ts(optional)]
+        pub remote: Option<Box<crate::Remote>>,
     }
 
     /// What the user can do next.

@@ -2,7 +2,7 @@
 
 use clap::{Parser, Subcommand};
 
-use crate::{agents, host, serve, sessions};
+use crate::{agents, host, machines, serve, sessions};
 
 const STATUSES: &str = "Exit status of run, send, resume and watch: 0 completed, 1 error, 2 usage, \
     3 wait cut short, 130 interrupted.\nIds may be shortened. Try: holdfast run --agent demo \"Start a build\"";
@@ -16,6 +16,9 @@ pub struct Arguments {
     /// Print JSON
     #[arg(long, global = true)]
     pub json: bool,
+    /// Work on this machine of `holdfast machines`. A session's id finds its machine by itself
+    #[arg(long, global = true, value_name = "NAME")]
+    pub on: Option<String>,
 }
 
 #[derive(Subcommand)]
@@ -24,7 +27,9 @@ pub enum Command {
     Sessions(sessions::Command),
     #[command(flatten)]
     Agents(agents::Command),
-    /// Serve the views to a browser on this machine
+    /// List, add or remove other machines to run sessions on
+    Machines(machines::Machines),
+    /// Serve the views to a browser or a phone
     Serve(serve::Serve),
     /// The process that owns the database and the agents
     #[command(subcommand)]

@@ -21,12 +21,15 @@ pub enum Command {
     },
     /// Run the host in the foreground. Other commands start it when they need it
     Run,
+    /// Join the host to stdin and stdout. Another machine runs this to reach it
+    Stdio,
 }
 
 pub async fn run(command: Command, paths: Paths, json: bool) -> ApiResult<Exit> {
     match command {
         Command::Status => status(running(&paths).await?, json).await?,
         Command::Stop { force } => stop(running(&paths).await?, force, json).await?,
+        Command::Stdio => crate::machines::stdio::run(&paths).await?,
         Command::Run => {
             holdfast_client::logging::start(&paths, "host")?;
             holdfast_host::run(paths).await.inspect_err(|error| tracing::error!("{error}"))?;

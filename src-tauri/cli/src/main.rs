@@ -7,6 +7,7 @@ mod exit;
 mod follow;
 mod host;
 mod ids;
+mod machines;
 mod print;
 mod question;
 mod serve;
@@ -22,7 +23,14 @@ use crate::exit::Exit;
 
 #[tokio::main]
 async fn main() {
-    let Arguments { command, json } = Arguments::parse();
+    let Arguments { command, json, on } = Arguments::parse();
+    if let Some(machine) = on {
+        if matches!(command, Command::Host(_) | Command::Serve(_) | Command::Machines(_)) {
+            print::note("holdfast: --on is for sessions and agents. Run this command on that machine itself.");
+            Exit::Usage.now();
+        }
+        holdfast_client::work_on(machine.into());
+    }
     let exit = run(command, json).await.unwrap_or_else(|error| {
         match json {
             true => print::note(serde_json::json!({ "error": error }).to_string()),
@@ -39,6 +47,7 @@ async fn run(command: Command, json: bool) -> ApiResult<Exit> {
     match command {
         Command::Sessions(command) => sessions::run(command, paths()?, json).await,
         Command::Agents(command) => agents::run(command, &paths()?, json).await,
+        Command::Machines(command) => machines::run(command, paths()?, json).await,
         Command::Serve(serve) => serve::run(serve, paths()?, json).await,
         Command::Host(command) => host::run(command, paths()?, json).await,
         Command::DemoAgent => Ok(demo::run().await),

@@ -8,6 +8,6 @@ pub mod socket;
 mod start;
 
 pub use client::{Client, Subscription};
-pub use link::{Link, LinkReader, LinkWriter, caller};
+pub use link::{Link, LinkReader, LinkWriter, caller, work_on};
 pub use paths::Paths;
 pub use start::host_program;

@@ -1,12 +1,12 @@
 //! A greeted connection to the host, as lines of JSON.
 
 use std::io::ErrorKind;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use futures::{SinkExt, StreamExt};
-use holdfast_api::{ApiError, ApiResult, Caller, ErrorCode, Greeting, MAX_FRAME_BYTES, StopHost, VERSION};
-use interprocess::local_socket::tokio::Stream;
-use tokio::io::{ReadHalf, WriteHalf};
+use holdfast_api::{ApiError, ApiResult, Caller, ErrorCode, Greeting, MAX_FRAME_BYTES, MachineName, StopHost, VERSION};
+use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::process::Child;
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::codec::{FramedRead, FramedWrite, LinesCodec};
@@ -25,14 +25,22 @@ pub struct Link {
     pub writer: LinkWriter,
 }
 
-pub struct LinkReader(FramedRead<ReadHalf<Stream>, LinesCodec>);
-pub struct LinkWriter(FramedWrite<WriteHalf<Stream>, LinesCodec>);
+pub struct LinkReader(FramedRead<Box<dyn AsyncRead + Send + Sync + Unpin>, LinesCodec>);
+pub struct LinkWriter(FramedWrite<Box<dyn AsyncWrite + Send + Sync + Unpin>, LinesCodec>);
+
+static MACHINE: OnceLock<MachineName> = OnceLock::new();
+
+/// From now on, what this process asks that names no session is asked of this machine.
+pub fn work_on(machine: MachineName) {
+    MACHINE.get_or_init(|| machine);
+}
 
 /// This process as a caller. Variables that are not Unicode cannot travel in JSON, and are left out.
 pub fn caller() -> Caller {
     let text =
         |(name, value): (std::ffi::OsString, std::ffi::OsString)| name.into_string().ok().zip(value.into_string().ok());
-    Caller { variables: std::env::vars_os().filter_map(text).collect(), login_shell: false }
+    let variables = std::env::vars_os().filter_map(text).collect();
+    Caller { variables, login_shell: false, machine: MACHINE.get().cloned() }
 }
 
 impl Link {
@@ -49,6 +57,20 @@ impl Link {
         }
         socket::prepare(paths)?;
         timeout(PATIENCE, Self::greet(paths, caller)).await.unwrap_or_else(|_| Err(silent(paths)))
+    }
+
+    /// Reaches a `holdfast host stdio`, which speaks for the caller itself. `None` if the stream ends with no greeting.
+    pub async fn over(
+        receive: impl AsyncRead + Send + Sync + Unpin + 'static,
+        send: impl AsyncWrite + Send + Sync + Unpin + 'static,
+    ) -> Option<Self> {
+        let (mut reader, writer) = lines(receive, send);
+        loop {
+            // A shell's start-up files may print before the program does.
+            if let Ok(host) = decode(&reader.next().await?) {
+                return Some(Self { host, reader, writer });
+            }
+        }
     }
 
     async fn find_or_start(paths: &Paths, caller: &Caller) -> ApiResult<Self> {
@@ -93,8 +115,7 @@ impl Link {
                 return Err(ApiError::new(ErrorCode::Disconnected, message));
             }
         };
-        let mut reader = LinkReader(FramedRead::new(receive, LinesCodec::new_with_max_length(MAX_FRAME_BYTES)));
-        let mut writer = LinkWriter(FramedWrite::new(send, LinesCodec::new()));
+        let (mut reader, mut writer) = lines(receive, send);
         let Some(greeting) = reader.next().await else { return Ok(None) };
         let host = decode(&greeting)?;
         Ok(writer.send(&encode(caller)?).await.is_ok().then_some(Self { host, reader, writer }))
@@ -115,6 +136,14 @@ impl Link {
             _ => Ok(()),
         }
     }
+}
+
+fn lines(
+    receive: impl AsyncRead + Send + Sync + Unpin + 'static,
+    send: impl AsyncWrite + Send + Sync + Unpin + 'static,
+) -> (LinkReader, LinkWriter) {
+    let reader = LinkReader(FramedRead::new(Box::new(receive), LinesCodec::new_with_max_length(MAX_FRAME_BYTES)));
+    (reader, LinkWriter(FramedWrite::new(Box::new(send), LinesCodec::new())))
 }
 
 impl LinkReader {

@@ -10,6 +10,7 @@ use tokio::sync::{mpsc, watch};
 use tokio_util::codec::{FramedRead, LinesCodec};
 
 use crate::host::Host;
+use crate::machines::{self, Relays};
 use crate::subscription::Subscription;
 
 /// Frames waiting for a client to read them. Beyond this its own requests and subscriptions wait, and nobody else's.
@@ -18,6 +19,7 @@ const OUTBOX: usize = 16;
 pub struct Client {
     pub host: Arc<Host>,
     pub caller: Arc<Caller>,
+    pub relays: Relays,
     subscriptions: Mutex<HashMap<u64, Subscribed>>,
 }
 
@@ -60,7 +62,8 @@ async fn read(host: Arc<Host>, reader: impl AsyncRead + Unpin, out: mpsc::Sender
     // The parser's own message could quote a value of the environment.
     let caller = serde_json::from_str(&first?)
         .map_err(|_| std::io::Error::other("its first line does not describe a caller"))?;
-    let client = Arc::new(Client { host, caller: Arc::new(caller), subscriptions: Mutex::default() });
+    let client =
+        Arc::new(Client { host, caller: Arc::new(caller), relays: Relays::default(), subscriptions: Mutex::default() });
     let _unsubscribe = Unsubscribe(client.clone());
     while let Some(line) = lines.next().await.transpose()? {
         match serde_json::from_str(&line) {
@@ -113,8 +116,8 @@ impl Client {
             ClientFrame::Request { id, request } => {
                 let (client, present) = (self.clone(), self.host.presence.enter());
                 start(async move {
-                    let stops_host = matches!(*request, Request::StopHost(_));
-                    let result = dispatch(&*client, *request).await;
+                    let stops_host = matches!(*request, Request::StopHost(_)) && client.caller.machine.is_none();
+                    let result = machines::serve(&client, *request).await;
                     let stops_host = stops_host && result.is_ok();
                     let frame = result
                         .map_or_else(|error| HostFrame::Error { id, error }, |result| HostFrame::Reply { id, result });
@@ -128,7 +131,13 @@ impl Client {
                 });
             }
             ClientFrame::Subscribe { id, topic } => {
-                let subscription = Subscription::new(self.host.clone(), topic.clone());
+                let topic = match self.caller.machine.clone() {
+                    Some(machine) if topic != Topic::Sessions && topic.session_id().is_none() => {
+                        Topic::OnMachine { machine, topic: topic.into() }
+                    }
+                    _ => topic,
+                };
+                let subscription = Subscription::new(self.host.clone(), topic.clone(), self.relays.clone());
                 let (acknowledged, acknowledgements) = watch::channel(0);
                 self.subscriptions()
                     .insert(id, Subscribed { topic, subscriber: subscription.subscriber, acknowledged });
@@ -143,7 +152,10 @@ impl Client {
                     subscribed.acknowledged.send_modify(|acknowledged| *acknowledged = batch.max(*acknowledged));
                 }
             }
-            ClientFrame::Unsubscribe { id } => drop(self.subscriptions().remove(&id)),
+            ClientFrame::Unsubscribe { id } => {
+                self.subscriptions().remove(&id);
+                self.relays.forget(id);
+            }
         }
     }
 }

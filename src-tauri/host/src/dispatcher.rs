@@ -90,11 +90,11 @@ impl Handler for Client {
     }
 
     async fn list_sessions(&self, _: ListSessions) -> ApiResult<Vec<SessionSummary>> {
-        Ok(self.host.store.list().await?.0)
+        self.host.sessions_on(self.caller.machine.as_ref()).await
     }
 
     async fn find_session(&self, FindSession { prefix }: FindSession) -> ApiResult<SessionId> {
-        self.host.store.find(&prefix).await
+        self.host.find_session(&prefix).await
     }
 
     async fn get_session(&self, GetSession { session_id }: GetSession) -> ApiResult<SessionDetail> {
@@ -226,6 +226,35 @@ impl Handler for Client {
 
     async fn list_folders(&self, ListFolders { path }: ListFolders) -> ApiResult<Folder> {
         folders::list(&path, &self.caller)
+    }
+
+    async fn list_machines(&self, _: ListMachines) -> ApiResult<Vec<Machine>> {
+        Ok(self.host.machines.list().await)
+    }
+
+    async fn add_machine(&self, request: AddMachine) -> ApiResult<Machine> {
+        self.host.add_machine(request).await
+    }
+
+    async fn reconnect_machine(&self, ReconnectMachine { name }: ReconnectMachine) -> ApiResult<Machine> {
+        self.host.reconnect_machine(&name).await
+    }
+
+    async fn install_on_machine(&self, InstallOnMachine { name }: InstallOnMachine) -> ApiResult<Machine> {
+        self.host.install_on_machine(&name).await
+    }
+
+    async fn remove_machine(&self, request: RemoveMachine) -> ApiResult<()> {
+        self.host.remove_machine(request).await
+    }
+
+    async fn on_machine(&self, OnMachine { machine, request }: OnMachine) -> ApiResult<serde_json::Value> {
+        self.host.on_machine(&machine, *request).await
+    }
+
+    async fn read_copy(&self, ReadCopy { session_id, from }: ReadCopy) -> ApiResult<CopyPage> {
+        let detail = self.host.ask(&session_id, None, Job::Detail).await?;
+        self.host.store.copy_page(from, detail).await
     }
 
     async fn get_host_status(&self, _: GetHostStatus) -> ApiResult<HostStatus> {

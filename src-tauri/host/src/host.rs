@@ -12,6 +12,7 @@ use interprocess::local_socket::traits::tokio::Listener;
 use tokio::sync::{Mutex, RwLock, broadcast};
 use tokio_util::sync::CancellationToken;
 
+use crate::machines::Machines;
 use crate::mentions::Mentions;
 use crate::presence::Presence;
 use crate::runners::Runners;
@@ -27,6 +28,7 @@ pub struct Host {
     pub agents: Agents,
     pub setup: Setup,
     pub runners: Runners,
+    pub machines: Machines,
     pub mentions: Mentions,
     /// What the session list hears. Commits that it hears of hold `list_lock` shared, and a snapshot holds it alone.
     pub list_feed: broadcast::Sender<Arc<Batch>>,
@@ -78,6 +80,7 @@ pub async fn run(paths: Paths) -> ApiResult<()> {
         setup: Setup::new(Agents::new(paths.clone())),
         paths,
         runners: Runners::default(),
+        machines: Machines::default(),
         mentions: Mentions::default(),
         list_feed: broadcast::Sender::new(FEED_BATCHES),
         list_lock: RwLock::default(),
@@ -87,6 +90,7 @@ pub async fn run(paths: Paths) -> ApiResult<()> {
         exit: CancellationToken::new(),
     });
     recover(&host).await?;
+    host.link_machines().await?;
 
     let listener = socket::listen(&host.paths)?;
     tracing::info!("Host {} is listening", std::process::id());
@@ -109,6 +113,7 @@ pub async fn run(paths: Paths) -> ApiResult<()> {
         () = terminated() => {}
     }
     drop(listener);
+    host.machines.close();
     host.setup.cancel_all().await;
     host.shut_down().await;
     host.store.close().await;

@@ -9,6 +9,7 @@ mod dispatcher;
 mod export;
 mod folders;
 mod host;
+mod machines;
 mod mentions;
 mod new_session;
 mod presence;

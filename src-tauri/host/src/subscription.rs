@@ -8,6 +8,7 @@ use tokio::sync::broadcast::error::RecvError;
 use tokio::sync::{broadcast, mpsc, watch};
 
 use crate::host::Host;
+use crate::machines::{self, Relays};
 use crate::session_runner::Job;
 
 pub const FEED_BATCHES: usize = 256;
@@ -39,28 +40,35 @@ impl Batch {
 pub struct Subscription {
     host: Arc<Host>,
     topic: Topic,
+    relays: Relays,
     /// Unique in the host, unlike the client's id for it.
     pub subscriber: u64,
 }
 
 impl Subscription {
-    pub fn new(host: Arc<Host>, topic: Topic) -> Self {
+    pub fn new(host: Arc<Host>, topic: Topic, relays: Relays) -> Self {
         static NEXT: AtomicU64 = AtomicU64::new(0);
-        Self { host, topic, subscriber: NEXT.fetch_add(1, Ordering::Relaxed) }
+        Self { host, topic, relays, subscriber: NEXT.fetch_add(1, Ordering::Relaxed) }
     }
 
-    async fn attach(&self) -> ApiResult<(Event, Feed)> {
-        match &self.topic {
+    /// A snapshot that has to come from another machine is the first thing on the feed.
+    async fn attach(&self, id: u64) -> ApiResult<(Option<Event>, Feed)> {
+        let is_remote = self.topic.session_id().is_some_and(|id| self.host.machines.is_remote(&id));
+        let relayed = || Ok((None, machines::attach(&self.host, &self.topic, &self.relays, id)));
+        let attached = match &self.topic {
+            _ if is_remote => return relayed(),
+            Topic::Machines | Topic::OnMachine { .. } => return relayed(),
             Topic::Session { session_id, helper } => {
                 self.host.ask(session_id, None, |reply| Job::Attach { helper: helper.clone(), reply }).await
             }
             Topic::Agents => Ok(crate::agent_setup::attach(&self.host)),
             Topic::Sessions => {
                 let _alone = self.host.list_lock.write().await;
-                let (sessions, holds) = self.host.store.list().await?;
+                let (sessions, holds) = self.host.list().await?;
                 Ok((Event::SessionsSnapshot { sessions, holds }, self.host.list_feed.subscribe()))
             }
-        }
+        };
+        attached.map(|(snapshot, feed)| (Some(snapshot), feed))
     }
 
     fn wants(&self, event: &Event) -> bool {
@@ -82,8 +90,8 @@ impl Subscription {
     ) -> ApiResult<()> {
         let mut sent = 0;
         loop {
-            let (snapshot, mut feed) = self.attach().await?;
-            let (mut pending, mut bytes, mut deleted) = (vec![snapshot], 0, false);
+            let (snapshot, mut feed) = self.attach(id).await?;
+            let (mut pending, mut bytes, mut deleted) = (Vec::from_iter(snapshot), 0, false);
             loop {
                 let may_send =
                     !pending.is_empty() && sent < acknowledged.borrow_and_update().saturating_add(BATCH_WINDOW);

@@ -91,6 +91,7 @@ impl From<NewSession> for Stored {
             archived: false,
             created_at: new.created_at,
             updated_at: new.created_at,
+            remote: None,
         };
         let record = Record {
             agent: new.choice,

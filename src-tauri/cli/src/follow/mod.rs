@@ -6,8 +6,8 @@ mod rows;
 mod terminal;
 
 use holdfast_api::{
-    Activity, ApiError, ApiResult, ErrorCode, Event, MarkSessionRead, Nudge, RowId, SessionId, SessionState, Status,
-    Topic,
+    Activity, ApiError, ApiResult, ErrorCode, Event, MarkSessionRead, Nudge, RemoteState, RowId, SessionId,
+    SessionState, Status, Topic,
 };
 
 use self::ask::Asker;
@@ -136,7 +136,11 @@ impl Follower {
                     .map(|task| format!("\n  {}", print::one_line(format!("{} ({})", task.name, task.id))));
                 format!("{}{}", state.controls.activity_label, tasks.collect::<String>())
             }
-            _ => String::new(),
+            _ => state
+                .session
+                .out_of_reach()
+                .map(|remote| format!("Waiting for {}…", remote.machine))
+                .unwrap_or_default(),
         };
         if waiting != self.waiting {
             self.rows.transcript.note(&waiting);
@@ -147,6 +151,7 @@ impl Follower {
 
     async fn conclude(&self, state: &SessionState) -> ApiResult<()> {
         let id = ids::short(&self.session.id);
+        crate::machines::copy_note(&state.session).iter().for_each(print::note);
         state.controls.nudge.iter().for_each(|offer| print::note(nudge(&self.session.id, offer)));
         for task in &state.hold.tasks {
             let (name, task) = (print::one_line(&task.name), ids::quoted(&task.id.0));
@@ -168,5 +173,7 @@ impl Follower {
 }
 
 fn has_settled(state: &SessionState) -> bool {
-    !matches!(state.session.status, Status::Queued | Status::Running)
+    // A copy says what was, so only the machine can say that the session has settled.
+    let is_known = state.session.out_of_reach().is_none_or(|remote| remote.state == RemoteState::Lost);
+    is_known && !matches!(state.session.status, Status::Queued | Status::Running)
 }

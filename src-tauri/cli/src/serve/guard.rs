@@ -2,11 +2,13 @@
 
 use std::sync::LazyLock;
 
-use axum::extract::Request;
+use axum::extract::{Request, State};
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use serde_json::Value;
+
+use super::Address;
 
 /// The app's own policy, with the socket in place of Tauri's IPC.
 static POLICY: LazyLock<HeaderValue> = LazyLock::new(|| {
@@ -17,8 +19,8 @@ static POLICY: LazyLock<HeaderValue> = LazyLock::new(|| {
     directives.collect::<Vec<_>>().join("; ").parse().expect("the policy is ASCII")
 });
 
-pub async fn check(request: Request, next: Next) -> Response {
-    let mut response = match is_from_own_page(request.headers(), request.uri().path() == "/socket") {
+pub async fn check(State(address): State<Address>, request: Request, next: Next) -> Response {
+    let mut response = match is_from_own_page(&address, request.headers(), request.uri().path() == "/socket") {
         true => next.run(request).await,
         false => (StatusCode::FORBIDDEN, "Open the link that `holdfast serve` printed.").into_response(),
     };
@@ -30,10 +32,9 @@ pub async fn check(request: Request, next: Next) -> Response {
     response
 }
 
-/// The Host check defeats a foreign name that resolves to loopback. Its port is free, for the sake of `ssh -L`.
-fn is_from_own_page(headers: &HeaderMap, needs_origin: bool) -> bool {
+/// The Host check defeats a foreign name that resolves to this machine.
+fn is_from_own_page(address: &Address, headers: &HeaderMap, needs_origin: bool) -> bool {
     let Some(host) = headers.get(header::HOST).and_then(|host| host.to_str().ok()) else { return false };
-    let name = host.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(host, |(name, _)| name);
-    let same_origin = headers.get(header::ORIGIN).map_or(!needs_origin, |origin| *origin == format!("http://{host}"));
-    matches!(name, "127.0.0.1" | "localhost") && same_origin
+    let is_own = |origin: &HeaderValue| *origin == format!("http://{host}") || *origin == address.origin();
+    address.has_host(host) && headers.get(header::ORIGIN).map_or(!needs_origin, is_own)
 }

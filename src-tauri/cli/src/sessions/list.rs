@@ -29,5 +29,8 @@ pub async fn run(list: List, paths: Paths, json: bool) -> ApiResult<()> {
 
 fn row(session: SessionSummary) -> [String; 6] {
     let active = format!("{} ago", span_from_now(session.updated_at));
-    [ids::short(&session.id), word(session.status), session.agent_name, active, session.title, session.status_line]
+    let agent =
+        format!("{}{}", session.agent_name, session.machine().map(|name| format!(" on {name}")).unwrap_or_default());
+    let status = session.out_of_reach().map_or_else(|| word(session.status), |_| "copy".into());
+    [ids::short(&session.id), status, agent, active, session.title, session.status_line]
 }

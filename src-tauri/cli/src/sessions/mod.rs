@@ -22,7 +22,7 @@ use crate::arguments::milliseconds;
 use crate::exit::Exit;
 use crate::{follow, ids, print};
 
-pub use show::document;
+pub use show::{document, span_from_now};
 
 #[derive(clap::Subcommand)]
 pub enum Command {

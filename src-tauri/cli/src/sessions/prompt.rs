@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use holdfast_api::{
     AgentChoice, ApiError, ApiResult, Call, CreateSession, Delivery, ErrorCode, Message, PageAnchor, PermissionPolicy,
-    ReadRows, ResumeSession, RowId, RowQuery, SendMessage,
+    ReadRows, Remote, ResumeSession, RowId, RowQuery, SendMessage,
 };
 use holdfast_client::{Client, Paths, caller};
 
@@ -127,6 +127,9 @@ pub async fn send(send: Send, paths: Paths, json: bool) -> ApiResult<Exit> {
         Ok((session, last))
     };
     let (session, last) = sent.await.map_err(|error| keep_prompt(error, &send.prompt, &message))?;
+    if let Some(Remote { machine, cause, .. }) = session.detail().await?.state.session.out_of_reach() {
+        print::note(format!("{cause} Your message is kept, and is sent when {machine} is back."));
+    }
     stream(session, last, interrupts, send.detach, json).await
 }
 
@@ -164,6 +167,9 @@ async fn last_row(session: &Session) -> ApiResult<RowId> {
 }
 
 fn folder(cwd: &std::path::Path) -> ApiResult<String> {
+    if let Some(folder) = crate::machines::remote_folder(cwd) {
+        return Ok(folder);
+    }
     let unusable = |cause: String| {
         ApiError::new(
             ErrorCode::FolderMissing,

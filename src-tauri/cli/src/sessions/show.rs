@@ -66,9 +66,10 @@ fn heading(detail: &SessionDetail) {
         ["Session", &session.id.0],
         ["Title", &session.title],
         ["Agent", &session.agent_name],
-        ["Folder", &session.cwd],
+        ["Folder", &session.machine().map_or_else(|| session.cwd.clone(), |name| format!("{name}:{}", session.cwd))],
         ["Status", &[word(session.status), doing].join(": ")],
     ]);
+    crate::machines::copy_note(session).iter().for_each(print::out);
     print::out("");
 }
 

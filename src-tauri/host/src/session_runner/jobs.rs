@@ -14,7 +14,7 @@ use crate::subscription::{Batch, Feed};
 /// How long a stopping host waits for a session's checkpoints and hooks.
 const WORK_PATIENCE: Duration = Duration::from_secs(5);
 
-const SNAPSHOT_ROWS: u32 = 80;
+pub const SNAPSHOT_ROWS: u32 = 80;
 
 pub type Reply<T> = oneshot::Sender<ApiResult<T>>;
 

@@ -14,7 +14,7 @@ use holdfast_session::*;
 use tokio::sync::{broadcast, mpsc};
 use tokio::task::{JoinError, JoinSet};
 
-pub use jobs::{Job, Reply};
+pub use jobs::{Job, Reply, SNAPSHOT_ROWS};
 
 use crate::clock;
 use crate::host::{Host, session_config};

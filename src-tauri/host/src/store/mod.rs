@@ -1,5 +1,6 @@
 //! The database: one writer, and a few readers beside it.
 
+mod copies;
 mod drafts;
 mod options;
 mod output;
@@ -15,6 +16,7 @@ use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, S
 use sqlx::{ConnectOptions, SqlitePool};
 use tokio::sync::watch;
 
+pub use copies::{Copy, CopyChange, Standing};
 pub use search::{Candidate, Scope};
 pub use writer::Change;
 use writer::Writer;

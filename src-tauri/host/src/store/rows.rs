@@ -12,7 +12,7 @@ const MOST_ROWS: u32 = 5000;
 const INSERT_SIZES: [usize; 4] = [64, 16, 4, 1];
 
 /// The start of a query for rows, with what has been appended to each.
-const SELECT: &str = "SELECT seq, helper, turn, acp_origin, divider, fold, created_at, body, content,
+pub(super) const SELECT: &str = "SELECT seq, helper, turn, acp_origin, divider, fold, created_at, body, content,
         (SELECT group_concat(text, '' ORDER BY a.id) FROM message_appends a WHERE a.session_id = m.session_id AND a.seq = m.seq)
     FROM session_messages m ";
 
@@ -24,7 +24,7 @@ fn is_live(row: &Row) -> bool {
     }
 }
 
-fn read(row: &SqliteRow) -> Result<Row> {
+pub(super) fn read(row: &SqliteRow) -> Result<Row> {
     Ok(Row {
         id: RowId(row.try_get(0)?),
         helper: Some(row.try_get(1)?).filter(|helper: &String| !helper.is_empty()).map(TaskId),

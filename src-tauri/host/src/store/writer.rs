@@ -17,6 +17,7 @@ pub enum Change {
     Event(Event),
     Write(Write),
     Live(bool),
+    Copy(super::CopyChange),
     RememberOption(options::Remembered),
     Draft(Draft),
     /// Grams by mark, for rows of any session.
@@ -106,6 +107,7 @@ async fn apply(db: &mut SqliteConnection, id: &str, change: &Change) -> Result<(
         Change::RememberOption(option) => return options::remember(db, option).await,
         Change::Draft(draft) => return drafts::save(db, id, draft).await,
         Change::Index(entries) => return search::index(db, entries).await,
+        Change::Copy(change) => return super::copies::apply(db, id, change).await,
         Change::Live(live) => query("UPDATE sessions SET live = ? WHERE id = ?").bind(live),
         Change::Delete => query("DELETE FROM sessions WHERE id = ?"),
         Change::Write(write) => match write {

@@ -1,0 +1,146 @@
+//! The program whose stdin and stdout are the link: the system's `ssh`, or the user's own command.
+
+use std::process::Stdio;
+use std::time::Duration;
+
+use holdfast_api::*;
+use holdfast_client::{Client, Link};
+use tokio::io::{AsyncRead, AsyncReadExt};
+use tokio::process::{Child, Command};
+use tokio::sync::watch;
+use tokio::time::timeout;
+use tokio_util::io::{InspectReader, InspectWriter};
+
+use super::failure::{Attempt, Failure, PLATFORM, Remedy};
+
+const GREETING_PATIENCE: Duration = Duration::from_secs(30);
+const INSTALL_PATIENCE: Duration = Duration::from_secs(15 * 60);
+const STDERR_BYTES: usize = 4096;
+/// A write of this size that goes through shows that the other end reads; a small one only fills a buffer.
+const BULK_BYTES: usize = 4096;
+
+/// There is no terminal to ask at, and a forward or a command from the user's config is meant for their own logins.
+const SSH_OPTIONS: [&str; 4] = ["BatchMode=yes", "ConnectTimeout=15", "ClearAllForwardings=yes", "RemoteCommand=none"];
+
+/// A command over SSH gets no login shell's PATH, so the usual places are added.
+const FIND: &str = r#"PATH="$HOME/.local/bin:$PATH:$HOME/.cargo/bin:/usr/local/bin:/opt/homebrew/bin""#;
+
+/// The program is put in place only once it has run there.
+const INSTALL: &str = r#"set -e; mkdir -p "$HOME/.local/bin"; cd "$HOME/.local/bin"; new=.holdfast.$$; trap "rm -f $new" EXIT; cat > $new; chmod 755 $new; ./$new --version; mv -f $new holdfast"#;
+
+/// Dropping it ends the program.
+pub struct Transport {
+    pub client: Client,
+    /// Changes whenever bytes move.
+    pub traffic: watch::Receiver<()>,
+    _program: Child,
+}
+
+/// The script holds no single quote, so any login shell passes it to `sh` as it is.
+fn ssh(destination: &str, script: &str) -> Command {
+    let mut ssh = Command::new("ssh");
+    ssh.arg("-T").args(SSH_OPTIONS.iter().flat_map(|option| ["-o", option]));
+    ssh.args(["--", destination, &format!("sh -c '{script}'")]);
+    ssh
+}
+
+fn command(reach: &Reach) -> Command {
+    match reach {
+        Reach::Ssh { destination } => {
+            ssh(destination, &format!("echo {PLATFORM}$(uname -sm) >&2; {FIND}; exec holdfast host stdio"))
+        }
+        Reach::Command { command } => {
+            let mut words = shlex::split(command).unwrap_or_default().into_iter();
+            let mut program = Command::new(words.next().unwrap_or_default());
+            program.args(words);
+            program
+        }
+    }
+}
+
+pub fn check(reach: &Reach) -> ApiResult<()> {
+    let fault = match reach {
+        Reach::Ssh { destination } if destination.starts_with('-') => {
+            "A destination cannot begin with a dash. Put options in your SSH config, and give the host's name."
+        }
+        Reach::Ssh { destination } if destination.is_empty() || destination.contains(char::is_whitespace) => {
+            "A destination is one word, such as user@host, ssh://host:2222 or a name from your SSH config."
+        }
+        Reach::Command { command } if shlex::split(command).is_none_or(|words| words.is_empty()) => {
+            "The command is empty, or has a quote that is not closed."
+        }
+        _ => return Ok(()),
+    };
+    Err(ApiError::new(ErrorCode::Invalid, fault))
+}
+
+fn spawn(mut command: Command, stdin: Stdio) -> Result<Child, Failure> {
+    command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
+    command.spawn().map_err(|error| {
+        let program = command.as_std().get_program().display();
+        Failure::new(format!("“{program}” could not be run: {error}. Install it, or put it on the PATH."), Remedy::User)
+    })
+}
+
+pub async fn open(name: &MachineName, reach: &Reach) -> Result<Transport, Failure> {
+    let mut program = spawn(command(reach), Stdio::piped())?;
+    let piped = "the streams are piped";
+    let mut stderr = keep_end(program.stderr.take().expect(piped));
+    let (read, traffic) = watch::channel(());
+    let written = read.clone();
+    let reader = InspectReader::new(program.stdout.take().expect(piped), move |_: &[u8]| read.send_replace(()));
+    let writer = InspectWriter::new(program.stdin.take().expect(piped), move |bytes: &[u8]| {
+        written.send_if_modified(|()| bytes.len() >= BULK_BYTES);
+    });
+    let version = match timeout(GREETING_PATIENCE, Link::over(reader, writer)).await {
+        Ok(Some(link)) if link.host.version == VERSION => {
+            return Ok(Transport { client: Client::over(link), traffic, _program: program });
+        }
+        Ok(link) => link.map(|link| link.host.version),
+        Err(_) => return Err(Failure::silent(name)),
+    };
+
+    // Its stdin is closed now. A shared SSH connection that it started keeps its stderr open, hence the limit.
+    let status = timeout(Duration::from_secs(2), program.wait()).await.ok().and_then(|status| status.ok()?.code());
+    timeout(Duration::from_millis(200), stderr.wait_for(|_| false)).await.ok();
+    let stderr = String::from_utf8_lossy(&stderr.borrow()).into_owned();
+    let attempt = Attempt { name, reach, stderr: &stderr, platform: &platform().await };
+    Err(version.map_or_else(|| attempt.ended(status), |version| attempt.other_version(&version)))
+}
+
+/// Copies this machine's `holdfast` to `~/.local/bin` there.
+pub async fn install(name: &MachineName, destination: &str) -> ApiResult<()> {
+    let failed = |cause: &dyn std::fmt::Display| {
+        let message = format!("Holdfast could not be copied to {name}: {cause}. Install it there by hand.");
+        ApiError::new(ErrorCode::Unreachable, message)
+    };
+    let program = std::fs::File::open(holdfast_client::host_program()?).map_err(|error| failed(&error))?;
+    let copying = spawn(ssh(destination, INSTALL), program.into()).map_err(|failure| failure.problem)?;
+    let output =
+        timeout(INSTALL_PATIENCE, copying.wait_with_output()).await.map_err(|_| failed(&"it took too long"))?;
+    match output.map_err(|error| failed(&error))? {
+        output if output.status.success() => Ok(()),
+        output => Err(failed(&output.status).with_detail(String::from_utf8_lossy(&output.stderr))),
+    }
+}
+
+async fn platform() -> String {
+    let output = Command::new("uname").arg("-sm").output().await;
+    let output = output.inspect_err(|error| tracing::info!("This machine's platform is not known: {error}"));
+    output.map(|output| String::from_utf8_lossy(&output.stdout).trim().into()).unwrap_or_default()
+}
+
+/// Reads a stream for as long as it lasts, and keeps its last bytes.
+fn keep_end(mut stream: impl AsyncRead + Send + Unpin + 'static) -> watch::Receiver<Vec<u8>> {
+    let (kept, end) = watch::channel(Vec::new());
+    tokio::spawn(async move {
+        let mut buffer = [0; 1024];
+        while let Ok(length @ 1..) = stream.read(&mut buffer).await {
+            kept.send_modify(|kept| {
+                kept.extend(&buffer[..length]);
+                kept.drain(..kept.len().saturating_sub(STDERR_BYTES));
+            });
+        }
+    });
+    end
+}
