@@ -61,14 +61,17 @@ fn refusal_at_start(wire: &Wire, launch: &Launch, error: &RpcError) -> ApiError 
 
 /// Starts the agent in `slot`, where the caller finds it to close even if this fails or is cancelled.
 pub async fn initialize(launch: &Launch, slot: &mut Option<Wire>) -> ApiResult<Abilities> {
-    let mut protocol = launch.protocol;
+    let (mut protocol, mut extensions) = (launch.protocol, true);
     loop {
         let wire = slot.insert(Wire::spawn(launch).await?);
-        let answer = ask(wire, &launch.name, requests::initialize(protocol), PATIENCE, &mut drop).await?;
+        let answer = ask(wire, &launch.name, requests::initialize(protocol, extensions), PATIENCE, &mut drop).await?;
         let version = answer.as_ref().ok().map(|answer| answer["protocolVersion"].as_u64());
         match (protocol, answer, version.flatten()) {
             (Protocol::V2, Ok(answer), Some(2)) | (Protocol::V1, Ok(answer), Some(1)) => {
-                return Ok(Abilities::read(protocol, answer));
+                let abilities = Abilities::read(protocol, answer);
+                if !(abilities.unannounced_shells && std::mem::take(&mut extensions)) {
+                    return Ok(abilities);
+                }
             }
             // The two versions declare capabilities differently, and `initialize` comes only once.
             (Protocol::V2, _, _) => protocol = Protocol::V1,

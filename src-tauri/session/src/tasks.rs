@@ -141,7 +141,9 @@ impl Session {
             return;
         }
         task.state = state.filter(|state| *state != TaskState::Completed).unwrap_or(task.state);
-        task.exit_code = exit_code.or(task.exit_code).filter(|_| task.state != TaskState::Stopped);
+        // A 0 for a task that failed is its launch's.
+        let fits = |code: &i32| task.state == TaskState::Completed || (task.state == TaskState::Failed && *code != 0);
+        task.exit_code = exit_code.filter(fits).or(task.exit_code.filter(fits));
         if task.exit_code.is_some_and(|code| code != 0) {
             task.state = TaskState::Failed;
         }

@@ -101,7 +101,12 @@ impl Session {
         if speaker != Speaker::Turn || self.continuations.open.is_none() {
             self.seal(&helper);
         }
-        let continuation = self.continuations.open.as_ref().filter(|_| own && speaker != Speaker::Turn);
+        let continuation = self.continuations.open.as_ref().filter(|open| match speaker {
+            Speaker::Agent => own,
+            // An agent may say that it runs before it says for which prompt.
+            Speaker::Aside => own && (self.turn.is_none() || self.transcript.has_shown(open)),
+            Speaker::Turn => false,
+        });
         let in_turn = self.turn.is_some() || speaker == Speaker::Turn || self.is_importing();
         let origin = continuation.map(|open| open.origin.clone()).or_else(|| (!in_turn).then(Origin::default));
         let turn = continuation.map_or(self.turn_number(), |open| open.turn);

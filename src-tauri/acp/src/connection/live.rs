@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
-use holdfast_api::{ApiError, TaskId};
+use holdfast_api::{ApiError, TaskId, TaskState};
 use holdfast_session::{AgentCommand, AgentEvent, CallId};
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
@@ -114,13 +114,40 @@ impl Live {
     }
 
     async fn obey(&mut self, command: AgentCommand) {
-        if let AgentCommand::StopTask(task) = &command
-            && let Some((output_file, command)) = self.dialect.shell_of(task)
-        {
-            let processes = self.wire.tree.survey().await.of_command(output_file.as_deref(), command.as_deref());
+        if let AgentCommand::StopTask(task) = &command {
+            let processes = self.processes_of(task).await;
             self.stopping.insert(task.clone(), processes);
         }
         self.dialect.obey(command);
+    }
+
+    async fn processes_of(&mut self, task: &TaskId) -> BTreeSet<Identity> {
+        let Some((output_file, command)) = self.dialect.shell_of(task) else { return BTreeSet::new() };
+        self.wire.tree.survey().await.of_command(output_file.as_deref(), command.as_deref())
+    }
+
+    async fn end_processes(&mut self, id: TaskId) {
+        self.stopping.remove(&id);
+        let processes = self.processes_of(&id).await;
+        if processes.is_empty() {
+            let reason = "Its processes could not be told from the others. Stop everything ends it.".into();
+            return self.events.push(AgentEvent::StopFailed { id, reason });
+        }
+        self.confirm(
+            id.clone(),
+            processes,
+            AgentEvent::TaskEnded { id, state: TaskState::Stopped, exit_code: None, wakes: false },
+        );
+    }
+
+    /// Holds back the report of a task's end until its processes are gone.
+    fn confirm(&mut self, id: TaskId, processes: BTreeSet<Identity>, ended: AgentEvent) {
+        self.confirming.insert(id.clone());
+        self.confirmations.spawn(async move {
+            let reason = "The stop is unconfirmed: one of its processes lives on.".into();
+            let gone = process::end(processes).await;
+            (id.clone(), if gone { ended } else { AgentEvent::StopFailed { id, reason } })
+        });
     }
 
     /// Carries out what the dialect has made of the last frames and commands.
@@ -143,6 +170,7 @@ impl Live {
                 Action::Follow { task, call, path } => {
                     self.files.follow(self.dialect.session(), task, call, path, &mut self.events)
                 }
+                Action::EndProcesses(task) => self.end_processes(task).await,
                 Action::CommandFinished(call, command) => finished.push((call, command)),
                 Action::Report(event) => {
                     started_task |= matches!(event, AgentEvent::TaskStarted(_));
@@ -169,13 +197,7 @@ impl Live {
                 if let Some((id, processes)) =
                     self.stopping.remove_entry(id).filter(|(_, processes)| !processes.is_empty())
                 {
-                    self.confirming.insert(id.clone());
-                    self.confirmations.spawn(async move {
-                        let reason = "The stop is unconfirmed: one of its processes lives on.".into();
-                        let gone = process::end(processes).await;
-                        (id.clone(), if gone { event } else { AgentEvent::StopFailed { id, reason } })
-                    });
-                    return;
+                    return self.confirm(id, processes, event);
                 }
             }
             _ => {}

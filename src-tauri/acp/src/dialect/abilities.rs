@@ -22,6 +22,9 @@ pub struct Abilities {
     pub typed_tasks: bool,
     /// It is an adapter for Claude Code, whose tool results have a wording of their own.
     pub claude_code: bool,
+    /// Codex in v1. Given the typed extension it hides its helpers and their requests, so it goes without, and a
+    /// command that outlasts its reply is taken to be a task.
+    pub unannounced_shells: bool,
     pub auth_methods: Value,
 }
 
@@ -36,8 +39,10 @@ impl Abilities {
         let mcp = if v2 { &session["mcp"] } else { &agent["mcpCapabilities"] };
         let extensions =
             [&answer, agent].into_iter().flat_map(|place| items(&place["_meta"]["jetbrains"]["air"]["capabilities"]));
+        let unannounced_shells = !v2 && answer["agentInfo"]["name"] == "@agentclientprotocol/codex-acp";
         Self {
             protocol,
+            unannounced_shells,
             can_resume: v2 || has(&session["resume"]),
             can_load: v2 || has(&agent["loadSession"]),
             can_list: v2 || has(&session["list"]),
@@ -48,7 +53,7 @@ impl Abilities {
             accepts_resources: has(&prompt["embeddedContext"]),
             accepts_http_servers: has(&mcp["http"]),
             reports_auth: has(&agent["auth"]["status"]),
-            typed_tasks: extensions.into_iter().any(|name| name == "asyncTasks"),
+            typed_tasks: !unannounced_shells && extensions.into_iter().any(|name| name == "asyncTasks"),
             claude_code: has(&agent["_meta"]["claudeCode"])
                 || answer["info"]["name"] == "@agentclientprotocol/claude-agent-acp",
             auth_methods,

@@ -43,6 +43,8 @@ pub enum Action {
         call: CallId,
         path: PathBuf,
     },
+    /// The agent has no way to stop this task, so its processes are ended for it.
+    EndProcesses(TaskId),
     /// It may have left processes behind.
     CommandFinished(CallId, String),
 }
@@ -116,7 +118,7 @@ impl Dialect {
     }
 
     pub fn reports_tasks(&self) -> bool {
-        self.is_v2() || self.abilities.typed_tasks || self.abilities.claude_code
+        self.is_v2() || self.abilities.typed_tasks || self.abilities.claude_code || self.abilities.unannounced_shells
     }
 
     /// Whether this is the command line of the program that does the work, where the agent is only an adapter for it.

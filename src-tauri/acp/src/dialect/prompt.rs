@@ -193,6 +193,7 @@ impl Dialect {
     }
 
     fn end_prompt(&mut self, end: PromptEnd) {
+        self.adopt_running_commands(&None);
         self.run.prompt = Prompt::None;
         self.report(AgentEvent::PromptEnded(end));
     }

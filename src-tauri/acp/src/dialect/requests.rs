@@ -14,9 +14,10 @@ pub type Request = (&'static str, Value);
 const RAW_MESSAGES: [&str; 5] =
     ["task_started", "task_updated", "task_notification", "background_tasks_changed", "session_state_changed"];
 
-pub fn initialize(protocol: Protocol) -> Request {
+/// `extensions` asks a v1 agent for typed tasks and helpers.
+pub fn initialize(protocol: Protocol, extensions: bool) -> Request {
     let info = json!({"name": "holdfast", "title": "Holdfast", "version": holdfast_api::VERSION});
-    let params = match protocol {
+    let mut params = match protocol {
         Protocol::V1 => json!({
             "protocolVersion": 1,
             "clientInfo": info,
@@ -42,6 +43,11 @@ pub fn initialize(protocol: Protocol) -> Request {
             "capabilities": {"auth": {"terminal": {}}, "elicitation": {"form": {}}, "subagents": {}},
         }),
     };
+    if let Some(meta) =
+        params.pointer_mut("/clientCapabilities/_meta").and_then(Value::as_object_mut).filter(|_| !extensions)
+    {
+        meta.remove("jetbrains");
+    }
     ("initialize", params)
 }
 

@@ -29,7 +29,7 @@ pub struct Task {
     pub stop_asked: bool,
     /// How a helper's latest reply ended.
     pub outcome: Option<TaskState>,
-    followed: bool,
+    pub followed: bool,
 }
 
 /// What the agent knows the task as.
@@ -39,6 +39,8 @@ pub enum Handle {
     Terminal,
     ToolCall,
     Session,
+    /// Only as a call that has not ended.
+    Unannounced,
 }
 
 impl Task {
@@ -121,7 +123,7 @@ impl Dialect {
                 .and_then(|parent| self.tasks.known.get(parent))
                 .is_some_and(|parent| parent.stop_asked);
         self.tasks.known.insert(id.clone(), task);
-        self.follow_output(&id);
+        self.follow_output(&id, Handle::AsyncTask);
         if orphaned {
             self.stop_task(&id);
         }
@@ -157,10 +159,28 @@ impl Dialect {
         self.report(AgentEvent::TaskEnded { id: id.clone(), state, exit_code, wakes });
     }
 
+    /// Makes tasks of the commands that still run when the agent's or a helper's reply ends.
+    pub(super) fn adopt_running_commands(&mut self, owner: &Option<TaskId>) {
+        let running = self
+            .calls
+            .iter()
+            .filter(|(id, call)| call.has_terminal && call.helper == *owner && self.tasks.of_call(id).is_none());
+        let mut ids: Vec<_> = running.filter(|_| self.abilities.unannounced_shells).map(|(id, _)| id.clone()).collect();
+        ids.sort();
+        for id in ids {
+            let mut task = Task::new(TaskKind::Shell, Handle::Unannounced, owner.clone(), Some(id.clone()));
+            task.can_stop = true;
+            self.start_task(id.into(), None, task);
+        }
+    }
+
     /// The result of a task's call that is more than its launch.
-    pub(super) fn task_call_ended(&mut self, id: &TaskId, status: Option<ToolStatus>) {
-        let Some(task) =
-            self.tasks.known.get_mut(id).filter(|task| task.handle == Handle::ToolCall || !task.background)
+    pub(super) fn task_call_ended(&mut self, id: &TaskId, status: Option<ToolStatus>, exit_code: Option<i32>) {
+        let Some(task) = self
+            .tasks
+            .known
+            .get_mut(id)
+            .filter(|task| matches!(task.handle, Handle::ToolCall | Handle::Unannounced) || !task.background)
         else {
             return;
         };
@@ -171,22 +191,21 @@ impl Dialect {
         };
         task.outcome = Some(outcome);
         // Work in the background ends when it leaves the list; a helper in the foreground, with its call.
-        if !task.background || !task.live {
-            self.end_task(id, outcome, None);
+        if !task.background || !task.live || task.handle == Handle::Unannounced {
+            self.end_task(id, outcome, exit_code);
         }
     }
 
     pub(super) fn output_file_named(&mut self, call: &str, path: PathBuf) {
         self.calls.entry(call.into()).or_default().output_file.get_or_insert(path);
         if let Some(task) = self.tasks.of_call(call) {
-            self.follow_output(&task);
+            self.follow_output(&task, Handle::AsyncTask);
         }
     }
 
-    /// v2 sends the output itself. A helper's file is its raw history, not output.
-    fn follow_output(&mut self, id: &TaskId) {
-        let follows =
-            |task: &&mut Task| task.handle == Handle::AsyncTask && task.kind != TaskKind::Helper && !task.followed;
+    /// Follows the file of a task with this handle. A helper's file is its raw history, not output.
+    pub(super) fn follow_output(&mut self, id: &TaskId, handle: Handle) {
+        let follows = |task: &&mut Task| task.handle == handle && task.kind != TaskKind::Helper && !task.followed;
         let Some(task) = self.tasks.known.get_mut(id).filter(follows) else { return };
         let Some((call, path)) =
             task.call.clone().and_then(|call| Some(call.clone()).zip(self.calls.get(&call)?.output_file.clone()))
@@ -217,6 +236,7 @@ impl Dialect {
             Handle::AsyncTask => ("_session/async_task/stop", "asyncTaskId"),
             Handle::Terminal => ("terminal/cancel", "terminalId"),
             Handle::ToolCall => ("tool_call/cancel", "toolCallId"),
+            Handle::Unannounced => return self.actions.push(Action::EndProcesses(id.clone())),
             Handle::Session => {
                 self.actions.push(Action::Notify("session/cancel", json!({"sessionId": id})));
                 let of_helper = self.tasks.known.iter().filter(|(_, task)| {

@@ -25,7 +25,7 @@ pub struct Call {
     pub output_file: Option<PathBuf>,
     pub can_cancel: bool,
     is_shell: bool,
-    has_terminal: bool,
+    pub has_terminal: bool,
     streams: bool,
     stated_exit: Option<i32>,
     /// The length and hash of the last whole output.
@@ -153,7 +153,7 @@ impl Dialect {
             return;
         }
         if let Some(task) = self.tasks.of_call(id) {
-            self.task_call_ended(&task, status);
+            self.task_call_ended(&task, status, exit_code);
         } else {
             self.calls.remove(id);
             self.terminals.retain(|_, terminal| !terminal.is_of(id));

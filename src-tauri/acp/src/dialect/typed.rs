@@ -68,6 +68,8 @@ impl Dialect {
     pub(super) fn subagent_state(&mut self, update: &Value) {
         let id = word(&update["subagentSessionId"]).into();
         match word(&update["state"]) {
+            // After a cancel the adapter calls every helper cancelled, also one that Claude Code still lists and runs.
+            _ if self.background.get(&None).is_some_and(|listed| listed.contains(&id)) => {}
             "disconnected" => self.end_task(&id, holdfast_api::TaskState::Failed, None),
             state => end_state(state).into_iter().for_each(|state| self.end_task(&id, state, None)),
         }

@@ -2,12 +2,16 @@
 
 use base64::Engine;
 use holdfast_api::{TaskId, TaskKind, TaskState};
+use holdfast_session::ToolUpdate;
 use serde_json::Value;
 
 use super::Dialect;
 use super::json::{integer, text, word};
 use super::tasks::{Handle, Task};
 use super::trailer::{self, End, exited};
+
+/// A whole output this long may be just the end of a longer one.
+const FLOOD_BYTES: usize = 4 << 10;
 
 #[derive(Default)]
 pub struct Terminal {
@@ -51,7 +55,7 @@ impl Dialect {
                 if launched {
                     terminal.end = trailer::take(&mut bytes);
                 }
-                if whole { self.whole_output(&call, bytes) } else { self.more_output(&call, bytes) }
+                self.terminal_output(&id.into(), &call, bytes, whole);
             }
             Some(Err(_)) => self.unknown(None, "output that is not base64", update.to_string()),
             None => {}
@@ -80,6 +84,20 @@ impl Dialect {
             self.end_task(&task, state, exit_code);
         } else {
             self.call_result(&call, None, exit_code);
+        }
+    }
+
+    fn terminal_output(&mut self, task: &TaskId, call: &str, bytes: Vec<u8>, whole: bool) {
+        let launched = self.calls.get(call).is_some_and(|call| call.launched);
+        match self.tasks.known.get(task) {
+            Some(task) if task.followed => {}
+            // When Claude falls behind, it sends only the last bytes and does not say how many it left out. The file does.
+            Some(_) if launched && whole && bytes.len() >= FLOOD_BYTES => {
+                self.report_tool(None, call, ToolUpdate::OutputCleared);
+                self.follow_output(task, Handle::Terminal);
+            }
+            _ if whole => self.whole_output(call, bytes),
+            _ => self.more_output(call, bytes),
         }
     }
 
@@ -156,6 +174,7 @@ impl Dialect {
     }
 
     fn helper_idle(&mut self, id: &TaskId, state: &Value) {
+        self.adopt_running_commands(&Some(id.clone()));
         let Some(task) = self.tasks.known.get_mut(id) else { return };
         task.outcome = match word(&state["stopReason"]) {
             "" => task.outcome,
@@ -172,7 +191,8 @@ impl Dialect {
     pub(super) fn subagent_update(&mut self, parent: Option<TaskId>, update: &Value) {
         let Some(id) = update["sessionId"].as_str().map(TaskId::from) else { return };
         if !self.tasks.known.contains_key(&id) {
-            self.start_helper(id.clone(), text(&update["title"]), parent, false);
+            // v1 has no list that would say whether it is in the background.
+            self.start_helper(id.clone(), text(&update["title"]), parent, !self.is_v2());
         }
         self.state(Some(id.clone()), &update["state"]);
         let can_stop = update.get("capabilities").map(|capabilities| capabilities["cancel"].is_object());

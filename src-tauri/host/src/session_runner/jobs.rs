@@ -103,10 +103,8 @@ impl Runner {
     /// The inner error is a refusal.
     async fn command(&mut self, mut command: Command, caller: Option<Arc<Caller>>) -> ApiResult<ApiResult<()>> {
         match &mut command {
-            Command::Send { message, .. } if self.unsaved.is_none() => {
-                if self.host.store.has_accepted(&self.id, &message.id).await? {
-                    return Ok(Ok(()));
-                }
+            Command::Send { message, .. } if self.host.store.has_accepted(&self.id, &message.id).await? => {
+                return Ok(Ok(()));
             }
             Command::Resume { kept, .. } => {
                 if let Some(row) = self.session.kept_prompt() {
