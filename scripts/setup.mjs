@@ -20,6 +20,7 @@ const TEST_PROGRAMS = {
   bzip2: "bzip2",
   ssh: "openssh-client",
   sshd: "openssh-server",
+  sqlite3: "sqlite3",
   zsh: "zsh",
   fish: "fish",
   pgrep: "procps",

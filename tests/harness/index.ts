@@ -72,7 +72,7 @@ export const test = base.extend<Fixtures, { programs: string }>({
 });
 
 /** Stops the test's own programs and the host, and gives what outlived them, which is then killed. */
-async function endProcesses(sandbox: Sandbox, holdfast: Holdfast) {
+export async function endProcesses(sandbox: Sandbox, holdfast: Holdfast) {
   for (const program of sandbox.programs) program.child.kill();
   if (sandbox.processes().length) {
     holdfast.spawn(["host", "stop", "--force"], { cwd: sandbox.root });

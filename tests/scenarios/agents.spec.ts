@@ -137,6 +137,7 @@ for (const { agent, version, tasks, wakes, stops } of abilities) {
       model.on("Check it", shell(check.command));
       const session = await holdfast.start("Check it", { agent });
       await check.started();
+      await expect.poll(async () => card(await session.rows(), check.command)).toBeDefined();
       await session.stop("reply");
 
       // Codex spares the command, which becomes a task.

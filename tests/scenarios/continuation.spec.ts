@@ -11,6 +11,7 @@ import {
   states,
   test,
   textsOf,
+  tool,
 } from "./stories.ts";
 
 const AFTER_BUILD = "background-continuation:task-notification:Run the build";
@@ -165,6 +166,22 @@ test("Claude 0.49 has no Stop for one task, and Stop waiting ends both", async (
   expect((await session.settled()).session.completionReason).toBe("hold_stopped");
   for (const job of jobs) await job.ended();
 });
+
+for (const agent of [agents.codex, agents.codexV1]) {
+  test(`${agent.title} works on towards a goal by itself, until it is stopped`, async ({ holdfast, model }) => {
+    const setGoal = tool("create_goal", { objective: "Leave no warning" }, "goals");
+    model.on("Set yourself a goal", setGoal, "The goal is set.");
+    model.on("Continue working toward", ["One warning fewer.", gate()]);
+    const session = await holdfast.start("Set yourself a goal", { agent });
+
+    const shown = await session.says("One warning fewer.");
+    expect(shown.session.status).toBe("running");
+    expect(reply(shown, "One warning fewer.").acpOrigin).toBe("background-continuation");
+
+    await holdfast.ok("stop", session.id);
+    expect(outcomes(await session.settled())).toEqual(["completed"]);
+  });
+}
 
 test("holdfast run streams through the hold and ends with 0", async ({ holdfast, sandbox, model }) => {
   const build = sandbox.job("build");

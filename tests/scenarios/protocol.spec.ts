@@ -116,6 +116,14 @@ for (const agent of [...currentClaudes, agents.codex, agents.codexV1]) {
   });
 }
 
+test("a usage limit is shown with its reset time", async ({ fakeHold }) => {
+  const { session, agent } = await fakeHold();
+  const limit = { label: "Five hours", usedPercent: 100, resetsAt: "2030-01-01T05:00:00Z" };
+  const meters = [{ meterId: "five-hours", status: "exceeded", ...limit }];
+  agent.process.notify("quota/status_update", { pools: [{ poolId: "plan", meters }] });
+  await expect.poll(async () => (await session.state()).agent.limits).toEqual([{ ...limit, exceeded: true }]);
+});
+
 test("a title that the user gave is not replaced by the agent's", async ({ fakeHold }) => {
   const { session, agent } = await fakeHold();
   await session.call("update_session", { title: "Mine" });

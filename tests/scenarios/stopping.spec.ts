@@ -69,6 +69,25 @@ for (const agent of currentClaudes) {
       expect(shown.session).toMatchObject({ status: "cancelled", completionReason: "interrupted" });
     });
 
+    test("Stop reply during a continuation ends that alone", async ({ holdOn, model }) => {
+      model.afterTask("Run the build", ["It passed, and moreover", gate()]);
+      model.afterTask("Run the tests", "The tests passed.");
+      const { session, jobs } = await holdOn({ "Run the build": {}, "Run the tests": {} }, { agent });
+      const view = await session.view();
+      jobs[0].finish();
+      await session.says("and moreover");
+
+      await session.stop("reply");
+      await view.until(({ state }) => state.controls.activityLabel === "Waiting on background task (1)");
+      expect(jobs[1].running).toBe(true);
+
+      jobs[1].finish();
+      const shown = await session.settled();
+      expect(reply(shown, "The tests passed.").acpOrigin).toMatch(/:Run the tests$/);
+      expect(outcomes(shown)).toEqual(["completed"]);
+      expect(shown.session.status).toBe("completed");
+    });
+
     test("Stop waiting ends the tasks and leaves the turn completed", async ({ holdOn, holdfast }) => {
       const { session, jobs } = await holdOn({ "Run the build": {}, "Run the tests": {} }, { agent });
       await holdfast.ok("stop", session.id);

@@ -23,6 +23,8 @@ export const anthropic: Provider = {
     if (!body.stream)
       return { ...message(body.model), content: [{ type: "text", text: "OK." }], stop_reason: "end_turn" };
     if (!body.tools?.length) return JSON.stringify({ title: TITLE });
+    // A request for a suggested next prompt carries the whole chat, tools and all.
+    if (JSON.stringify(body.messages.at(-1)).includes("[SUGGESTION MODE")) return " ";
   },
 
   shell: ({ command, name, background }) => ({
