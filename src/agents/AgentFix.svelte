@@ -5,10 +5,11 @@
   import Failure from "./Failure.svelte";
   import { Installer } from "./install.svelte";
   import InstallProgress from "./InstallProgress.svelte";
-  import { setup } from "./setup.svelte";
+  import { setupHere } from "./setup.svelte";
   import SignInDialog from "./SignInDialog.svelte";
 
   let { agent: id, problem, onready }: { agent: AgentId; problem: ApiError; onready: () => void } = $props();
+  const setup = setupHere();
   const entry = $derived(setup.find(id));
   const installing = new Installer();
   let signingIn = $state(false);
@@ -27,7 +28,7 @@
     <InstallProgress {id} {name} />
   {:else if problem.code === "agent_missing" && entry.pinned && !entry.command}
     <Button variant="primary" disabled={installing.busy} onclick={install}>Install {name}</Button>
-  {:else if problem.code === "agent_missing"}
+  {:else if problem.code === "agent_missing" && !setup.machine}
     <a href="#/agents">Open Agents</a>
   {/if}
   {#if installing.problem}<div class="below"><Failure problem={installing.problem} /></div>{/if}

@@ -1,14 +1,14 @@
 <!-- @component Signs in with one of the agent's own methods. Closing it ends a sign-in under way. -->
 <script lang="ts">
   import { onDestroy, untrack } from "svelte";
-  import { call, type AgentCheck, type AgentId, type SignInMethod } from "../api";
+  import { type AgentCheck, type AgentId, type SignInMethod } from "../api";
   import Button from "../design/Button.svelte";
   import Dialog from "../design/Dialog.svelte";
   import { report } from "../design/toasts.svelte";
   import { Attempt } from "./attempt.svelte";
   import Failure from "./Failure.svelte";
   import Row from "./Row.svelte";
-  import { setup } from "./setup.svelte";
+  import { setupHere } from "./setup.svelte";
   import Terminal from "./Terminal.svelte";
 
   interface Props {
@@ -21,13 +21,14 @@
   }
 
   let { id, name, known, onclose, ondone }: Props = $props();
+  const setup = setupHere();
   const [asking, signingIn] = [new Attempt(), new Attempt()];
   let methods = $state.raw(untrack(() => known?.methods));
   let chosen = $state.raw<SignInMethod | null>(null);
   let key = $state("");
   const job = $derived(setup.job(id));
 
-  if (!untrack(() => methods)) void asking.run(async () => ({ methods } = await call("check_agent", { id })));
+  if (!untrack(() => methods)) void asking.run(async () => ({ methods } = await setup.call("check_agent", { id })));
 
   function choose(method: SignInMethod) {
     chosen = method;
@@ -37,13 +38,13 @@
 
   async function signIn(method: SignInMethod) {
     const params = { id, method: method.id, key: method.kind.type === "key" ? key : null };
-    if (await signingIn.run(() => call("sign_in_agent", params))) {
+    if (await signingIn.run(() => setup.call("sign_in_agent", params))) {
       ondone();
       onclose();
     } else if (method.kind.type !== "key") chosen = null;
   }
 
-  const cancel = () => call("cancel_agent_job", { id }).catch(report);
+  const cancel = () => setup.call("cancel_agent_job", { id }).catch(report);
   onDestroy(() => signingIn.busy && cancel());
 </script>
 

@@ -1,10 +1,12 @@
 <!-- @component The screen of a sign-in program. Its links can be opened, and keys go straight to it. -->
 <script lang="ts">
-  import { call, type AgentId, type OutputLine } from "../api";
+  import { type AgentId, type OutputLine } from "../api";
   import Link from "../design/Link.svelte";
   import { report } from "../design/toasts.svelte";
+  import { setupHere } from "./setup.svelte";
 
   let { id, lines }: { id: AgentId; lines: OutputLine[] } = $props();
+  const setup = setupHere();
   const KEYS: Record<string, string> = {
     Enter: "\r",
     Backspace: "\x7f",
@@ -22,7 +24,7 @@
   // Requests may overtake each other, and keys must not.
   let sending: Promise<unknown> = Promise.resolve();
   function send(text: string) {
-    sending = sending.then(() => call("type_in_sign_in", { id, text })).catch(report);
+    sending = sending.then(() => setup.call("type_in_sign_in", { id, text })).catch(report);
   }
 
   function onkeydown(event: KeyboardEvent) {

@@ -1,6 +1,6 @@
 import { connection } from "./connection.svelte";
 import { toProblem, type Problem } from "./error";
-import type { Event, Request, Requests, RowQuery, Topic } from "./generated";
+import type { Event, MachineName, Request, Requests, RowQuery, Topic } from "./generated";
 import type { Transport } from "./transport";
 
 type Method = keyof Requests;
@@ -19,10 +19,19 @@ export interface Subscription {
 
 export function createClient(transport: Transport) {
   /** Rejects with a `Problem`. */
-  async function call<M extends Method>(method: M, params: Requests[M]["params"]): Promise<Requests[M]["reply"]> {
+  const call = <M extends Method>(method: M, params: Requests[M]["params"]) => callOn(null, method, params);
+
+  /** For a request that names no session, and so does not find its machine by itself. Null is this one. */
+  async function callOn<M extends Method>(
+    machine: MachineName | null,
+    method: M,
+    params: Requests[M]["params"],
+  ): Promise<Requests[M]["reply"]> {
+    const request = { method, params } as Request;
+    const routed: Request = machine === null ? request : { method: "on_machine", params: { machine, request } };
     for (let attempt = 0; ; attempt++) {
       try {
-        return (await transport.request({ method, params } as Request)) as Requests[M]["reply"];
+        return (await transport.request(routed)) as Requests[M]["reply"];
       } catch (thrown) {
         const problem = toProblem(thrown);
         if (!REPEATABLE.has(method) || !mayRetry(problem)) throw problem;
@@ -71,5 +80,5 @@ export function createClient(transport: Transport) {
     };
   }
 
-  return { call, subscribe };
+  return { call, callOn, subscribe };
 }

@@ -4,7 +4,7 @@ import { inDesktop } from "./shell";
 import { socketTransport } from "./socket";
 import { tauriTransport } from "./tauri";
 
-export const { call, subscribe } = createClient(inDesktop ? tauriTransport : socketTransport());
+export const { call, callOn, subscribe } = createClient(inDesktop ? tauriTransport : socketTransport());
 
 export type { Subscription } from "./client";
 export { connection } from "./connection.svelte";

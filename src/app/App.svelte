@@ -4,6 +4,7 @@
   import Empty from "../design/Empty.svelte";
   import Toasts from "../design/Toasts.svelte";
   import { report } from "../design/toasts.svelte";
+  import MachinesScreen from "../machines/MachinesScreen.svelte";
   import NewSession from "../new-session/NewSession.svelte";
   import OutputDialog from "../output/OutputDialog.svelte";
   import { shown } from "../output/shown.svelte";
@@ -43,6 +44,8 @@
         <Overview />
       {:else if route.screen === "agents"}
         <AgentsScreen />
+      {:else if route.screen === "machines"}
+        <MachinesScreen />
       {:else if route.screen === "settings"}
         <SettingsScreen />
       {:else}

@@ -3,12 +3,14 @@
   import Bell from "@lucide/svelte/icons/bell";
   import Bot from "@lucide/svelte/icons/bot";
   import Plus from "@lucide/svelte/icons/plus";
+  import Server from "@lucide/svelte/icons/server";
   import Settings from "@lucide/svelte/icons/settings";
   import X from "@lucide/svelte/icons/x";
   import { MediaQuery } from "svelte/reactivity";
   import Badge from "../design/Badge.svelte";
   import Button from "../design/Button.svelte";
   import { report } from "../design/toasts.svelte";
+  import { machines } from "../machines/machines.svelte";
   import PaletteButton from "../palette/PaletteButton.svelte";
   import { sessionList } from "../sessions/list.svelte";
   import SessionList from "../sessions/SessionList.svelte";
@@ -19,11 +21,13 @@
   const PLACES = [
     { screen: "work", name: "Background work", Icon: Activity },
     { screen: "agents", name: "Agents", Icon: Bot },
+    { screen: "machines", name: "Machines", Icon: Server },
     { screen: "settings", name: "Settings", Icon: Settings },
   ];
 
   const narrow = new MediaQuery("max-width: 720px");
   const taskCount = $derived([...sessionList.holds.values()].reduce((sum, hold) => sum + hold.tasks.length, 0));
+  const links = (type: string) => machines.list?.filter(({ link }) => link.type === type).length ?? 0;
   const close = () => (drawer.open = false);
 
   $effect(() => {
@@ -73,6 +77,10 @@
         <Icon size={14} aria-hidden="true" />
         <span class="grow">{name}</span>
         {#if screen === "work" && taskCount > 0}<Badge text={String(taskCount)} tone="accent" />{/if}
+        {#if screen === "machines" && links("down") > 0}<Badge text="{links('down')} down" tone="warning" />
+        {:else if screen === "machines" && links("connected") > 0}<span class="small">
+            {links("connected")} connected
+          </span>{/if}
       </a>
     {/each}
   </div>

@@ -4,7 +4,7 @@ import type { SessionId, TaskId } from "../api";
 
 export type Route =
   | { screen: "session"; sessionId: SessionId; helper: TaskId | null }
-  | { screen: "new" | "work" | "agents" | "settings" };
+  | { screen: "new" | "work" | "agents" | "machines" | "settings" };
 
 const track = createSubscriber((update) => on(window, "hashchange", update));
 
@@ -21,7 +21,9 @@ export function currentRoute(): Route {
   track();
   const [, screen, sessionId, , helper] = location.hash.split("/").map(decode);
   if (screen === "session" && sessionId) return { screen, sessionId, helper: helper || null };
-  return { screen: screen === "work" || screen === "agents" || screen === "settings" ? screen : "new" };
+  return {
+    screen: screen === "work" || screen === "agents" || screen === "machines" || screen === "settings" ? screen : "new",
+  };
 }
 
 export function shownSession(): SessionId | null {

@@ -2,12 +2,13 @@
 <script lang="ts">
   import FileText from "@lucide/svelte/icons/file-text";
   import X from "@lucide/svelte/icons/x";
-  import { call, toProblem, type Attachment, type SessionId } from "../api";
+  import { toProblem, type Attachment, type SessionId } from "../api";
   import Button from "../design/Button.svelte";
   import Callout from "../design/Callout.svelte";
   import Dialog from "../design/Dialog.svelte";
   import { bytes } from "../format/amounts";
   import PlainText from "../virtual/PlainText.svelte";
+  import { callFor } from "../machines/chosen.svelte";
   import { fromBase64 } from "./upload";
 
   interface Props {
@@ -22,7 +23,7 @@
   const { id, name, mimeType, size } = $derived(attachment);
   const isImage = $derived(/^image\/(png|jpeg|gif|webp|bmp|avif)$/.test(mimeType));
   // Read only when something draws it.
-  const data = $derived(call("read_attachment", { sessionId, id, name }));
+  const data = $derived(callFor("read_attachment", { sessionId, id, name }));
 
   function textOf(base64: string): string | null {
     const content = fromBase64(base64);

@@ -1,5 +1,6 @@
-import { call, inDesktop, Problem, readClipboardImage, type Attachment, type SessionId } from "../api";
+import { inDesktop, Problem, readClipboardImage, type Attachment, type SessionId } from "../api";
 import { bytes } from "../format/amounts";
+import { callFor } from "../machines/chosen.svelte";
 
 /** The host's limit. It is checked here as well, so that a huge file is refused without being read. */
 const MOST_BYTES = 20_000_000;
@@ -25,7 +26,7 @@ export async function upload(sessionId: SessionId | null, file: File): Promise<A
     const advice = "Give the agent its path in the message instead.";
     throw new Problem("too_large", `“${file.name}” is ${size}, and the limit is ${LIMIT}. ${advice}`);
   }
-  return call("upload_attachment", { sessionId, name: file.name, data: await toBase64(file) });
+  return callFor("upload_attachment", { sessionId, name: file.name, data: await toBase64(file) });
 }
 
 /** What a paste attaches. Null for one that belongs in the text. */

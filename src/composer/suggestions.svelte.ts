@@ -1,5 +1,6 @@
-import { call, toProblem, type SessionId, type SlashCommand } from "../api";
+import { toProblem, type SessionId, type SlashCommand } from "../api";
 import { fittest } from "../search/matching";
+import { callFor } from "../machines/chosen.svelte";
 import type { Trigger } from "./trigger";
 
 export interface Suggestion {
@@ -43,7 +44,7 @@ export class FileSuggestions {
     const wanted = this.#wanted;
     if (!wanted) return;
     try {
-      const { root, paths } = await call("find_files", { sessionId: this.sessionId, ...wanted, rescan });
+      const { root, paths } = await callFor("find_files", { sessionId: this.sessionId, ...wanted, rescan });
       if (wanted !== this.#wanted) return;
       this.note = "No file matches.";
       this.items = paths.map((path) => {

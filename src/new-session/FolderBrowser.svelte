@@ -3,10 +3,11 @@
   import CornerLeftUp from "@lucide/svelte/icons/corner-left-up";
   import FolderIcon from "@lucide/svelte/icons/folder";
   import { untrack } from "svelte";
-  import { call, toProblem, type Folder, type Problem } from "../api";
+  import { callOn, toProblem, type Folder, type Problem } from "../api";
   import Button from "../design/Button.svelte";
   import Callout from "../design/Callout.svelte";
   import Dialog from "../design/Dialog.svelte";
+  import { chosen } from "../machines/chosen.svelte";
   import VirtualList from "../virtual/VirtualList.svelte";
 
   let { start, onpick, onclose }: { start: string; onpick: (path: string) => void; onclose: () => void } = $props();
@@ -18,7 +19,7 @@
 
   async function enter(path: string) {
     try {
-      folder = await call("list_folders", { path });
+      folder = await callOn(chosen.machine, "list_folders", { path });
       problem = null;
       list?.goTo("start");
       list?.focus();
@@ -31,7 +32,7 @@
   void enter(untrack(() => start));
 </script>
 
-<Dialog title="Choose a folder" {onclose}>
+<Dialog title={chosen.machine ? `Choose a folder on ${chosen.machine}` : "Choose a folder"} {onclose}>
   <div class="line">
     <Button
       icon={CornerLeftUp}

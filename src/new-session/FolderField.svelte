@@ -3,6 +3,7 @@
   import { inDesktop, pickFolder } from "../api";
   import Button from "../design/Button.svelte";
   import { report } from "../design/toasts.svelte";
+  import { chosen } from "../machines/chosen.svelte";
   import { projectNames } from "../sessions/groups";
   import FolderBrowser from "./FolderBrowser.svelte";
 
@@ -12,7 +13,7 @@
   let browsing = $state(false);
 
   async function browse() {
-    if (inDesktop) folder = (await pickFolder(folder)) ?? folder;
+    if (inDesktop && !chosen.machine) folder = (await pickFolder(folder)) ?? folder;
     else browsing = true;
   }
 </script>

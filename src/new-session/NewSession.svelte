@@ -3,18 +3,21 @@
 
   /** The user's choices outlive the screen, as the draft does. Null takes the usual one. */
   const picked = $state<{ folder: string | null; agent: AgentChoice | null }>({ folder: null, agent: null });
+  let pickedOn: string | null = null;
 </script>
 
 <script lang="ts">
   import Sparkles from "@lucide/svelte/icons/sparkles";
   import FirstRun from "../agents/FirstRun.svelte";
-  import { setup } from "../agents/setup.svelte";
-  import { call, Problem, type Message } from "../api";
+  import { setupOn } from "../agents/setup.svelte";
+  import { callOn, Problem, type Message } from "../api";
   import { currentRoute, navigate, sessionHref } from "../app/route";
   import Screen from "../app/Screen.svelte";
   import { draftFor } from "../composer/draft.svelte";
   import DraftBox from "../composer/DraftBox.svelte";
   import Button from "../design/Button.svelte";
+  import { chosen } from "../machines/chosen.svelte";
+  import MachineField from "../machines/MachineField.svelte";
   import { sessionList } from "../sessions/list.svelte";
   import AgentField from "./AgentField.svelte";
   import FolderField from "./FolderField.svelte";
@@ -25,17 +28,29 @@
   const draft = draftFor(null);
   let box: DraftBox;
 
-  const agents = $derived(setup.agents.map((entry) => entry.agent).filter(({ installed }) => installed));
+  const setup = $derived(setupOn(chosen.machine));
+  const itsSessions = $derived(
+    sessionList.sessions.filter(({ remote }) => (remote?.machine ?? null) === chosen.machine),
+  );
+  // On another machine, an agent that is missing is installed from the session's nudge.
+  const agents = $derived(
+    setup.agents.map((entry) => entry.agent).filter(({ installed }) => installed || chosen.machine),
+  );
   const usual = $derived(agents.find((info) => info.default) ?? agents.find(({ demo }) => !demo) ?? agents[0]);
-  const recent = $derived([...new Set(sessionList.sessions.map(({ cwd }) => cwd))].slice(0, RECENT_FOLDERS));
+  const recent = $derived([...new Set(itsSessions.map(({ cwd }) => cwd))].slice(0, RECENT_FOLDERS));
   const folder = $derived(picked.folder ?? recent[0] ?? "");
   const agent: AgentChoice | null = $derived(picked.agent ?? (usual ? { type: "known", id: usual.id } : null));
   const isDemo = $derived(agents.some(({ id, demo }) => demo && agent?.type === "known" && agent.id === id));
 
+  // A folder or an agent of one machine means nothing on another.
+  $effect.pre(() => {
+    if (pickedOn !== chosen.machine) [pickedOn, picked.folder, picked.agent] = [chosen.machine, null, null];
+  });
+
   async function create(message: Message) {
     if (!folder.trim()) throw new Problem("invalid", "Choose the folder that the agent will work in.");
     const params = { cwd: folder.trim(), agent, message, permissions: null, capMs: null, options: {} };
-    const session = await call("create_session", $state.snapshot(params));
+    const session = await callOn(chosen.machine, "create_session", $state.snapshot(params));
     if (currentRoute().screen === "new") navigate(sessionHref(session.id));
   }
 
@@ -53,6 +68,7 @@
       <h2>What shall we work on?</h2>
       <p class="muted">Builds, servers and helpers go on after the reply ends, also with this window closed.</p>
     </div>
+    <MachineField />
     <FolderField bind:folder={() => folder, (path) => (picked.folder = path)} {recent} />
     <AgentField bind:choice={() => agent, (choice) => (picked.agent = choice)} {agents} />
     <DraftBox bind:this={box} {draft} cwd={folder.trim()} placeholder="Describe the work" rows={3} onenter={start}>
@@ -65,12 +81,14 @@
       </span>
       <Button variant="primary" disabled={!draft.ready} onclick={start}>{draft.sending ? "Starting…" : "Start"}</Button>
     </DraftBox>
-    <FirstRun
-      onchoose={(id) => {
-        picked.agent = { type: "known", id };
-        box.focus();
-      }}
-    />
+    {#if !chosen.machine}
+      <FirstRun
+        onchoose={(id) => {
+          picked.agent = { type: "known", id };
+          box.focus();
+        }}
+      />
+    {/if}
   </div>
 </Screen>
 

@@ -5,6 +5,7 @@
   import Dot from "../design/Dot.svelte";
   import Empty from "../design/Empty.svelte";
   import { pathEnd } from "../format/paths";
+  import { withMachine } from "../machines/names";
   import { sessionList } from "../sessions/list.svelte";
   import CapLeft from "../tray/CapLeft.svelte";
   import TaskList from "../tray/TaskList.svelte";
@@ -23,7 +24,7 @@
         <Dot activity={session.activity === "idle" ? "waiting" : session.activity} />
         <a class="truncate" href={sessionHref(session.id)}>{session.title}</a>
         <span class="muted small truncate grow">
-          {[pathEnd(session.cwd), session.statusLine].filter(Boolean).join(" · ")}
+          {[withMachine(pathEnd(session.cwd), session), session.statusLine].filter(Boolean).join(" · ")}
         </span>
         {#if hold?.cap}<CapLeft sessionId={session.id} cap={hold.cap} />{/if}
       </div>

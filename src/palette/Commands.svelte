@@ -4,6 +4,7 @@
   import Bot from "@lucide/svelte/icons/bot";
   import Keyboard from "@lucide/svelte/icons/keyboard";
   import Plus from "@lucide/svelte/icons/plus";
+  import Server from "@lucide/svelte/icons/server";
   import Settings from "@lucide/svelte/icons/settings";
   import { navigate } from "../app/route";
   import { offered, overlay, type Command } from "./commands.svelte";
@@ -15,6 +16,7 @@
     { label: "New session", icon: Plus, keys: KEYS.newSession, select: () => navigate("#/new") },
     { label: "Background work", icon: Activity, select: () => navigate("#/work") },
     { label: "Agents", icon: Bot, select: () => navigate("#/agents") },
+    { label: "Machines", icon: Server, select: () => navigate("#/machines") },
     { label: "Settings", icon: Settings, keys: KEYS.settings, select: () => navigate("#/settings") },
     { label: "Keyboard shortcuts", icon: Keyboard, keys: KEYS.sheet, select: () => (overlay.shown = "shortcuts") },
   ];

@@ -2,6 +2,7 @@
 <script lang="ts">
   import type { SessionState } from "../api";
   import Composer from "../composer/Composer.svelte";
+  import CopyNote from "../machines/CopyNote.svelte";
   import QueueView from "../queue/QueueView.svelte";
   import RequestCard from "../requests/RequestCard.svelte";
   import Tray from "../tray/Tray.svelte";
@@ -13,6 +14,7 @@
 
 <div class="dock column">
   <div class="cards">
+    {#if session.remote && session.remote.state !== "live"}<CopyNote remote={session.remote} />{/if}
     {#each controls.requests as request (request.id)}<RequestCard sessionId={session.id} {request} />{/each}
     {#if controls.nudge}<Nudge {session} nudge={controls.nudge} />{/if}
   </div>
@@ -20,7 +22,7 @@
     <Tray {state} />
     {#if queue.items.length > 0}<QueueView sessionId={session.id} {queue} />{/if}
   </div>
-  <Composer {state} {onsend} />
+  {#if session.remote?.state !== "lost"}<Composer {state} {onsend} />{/if}
 </div>
 
 <style>

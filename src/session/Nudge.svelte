@@ -1,10 +1,12 @@
 <script lang="ts">
   import AgentFix from "../agents/AgentFix.svelte";
+  import { setUpOn } from "../agents/setup.svelte";
   import { call, toProblem, type Nudge, type Problem, type SessionSummary } from "../api";
   import Button from "../design/Button.svelte";
   import Callout from "../design/Callout.svelte";
 
   let { session, nudge }: { session: SessionSummary; nudge: Nudge } = $props();
+  setUpOn(() => session.remote?.machine ?? null);
 
   let resuming = $state(false);
   let refusal = $state.raw<Problem | null>(null);

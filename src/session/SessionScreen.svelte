@@ -7,6 +7,7 @@
   import { isImeKey } from "../composer/ime";
   import Empty from "../design/Empty.svelte";
   import { pathEnd } from "../format/paths";
+  import { withMachine } from "../machines/names";
   import Minimap from "../minimap/Minimap.svelte";
   import TranscriptView from "../transcript/TranscriptView.svelte";
   import Dock from "./Dock.svelte";
@@ -51,7 +52,7 @@
   </Empty>
 {:else if open.state}
   {const { session } = $derived(open.state)}
-  <Header title={session.title} subtitle="{pathEnd(session.cwd)} · {session.agentName}">
+  <Header title={session.title} subtitle="{withMachine(pathEnd(session.cwd), session)} · {session.agentName}">
     <SessionMenu state={open.state} />
   </Header>
   <div class="stage grow">
@@ -61,7 +62,9 @@
     {:else}<Minimap {transcript} turns={open.turns.list} />{/if}
   </div>
   <Dock state={open.state} onsend={() => transcript.jumpToEnd()} />
-  <p class="visually-hidden" role="status">{session.activity === "idle" ? `Session ${session.status}` : ""}</p>
+  <p class="visually-hidden" role="status">
+    {session.activity === "idle" && !session.remote?.cause ? `Session ${session.status}` : ""}
+  </p>
   <p class="visually-hidden" role="status">{asking ? `${session.agentName} asks: ${asking.slice(0, 200)}` : ""}</p>
 {:else}
   <Header title="Opening…" />

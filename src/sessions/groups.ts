@@ -1,5 +1,6 @@
 import type { SessionSummary } from "../api";
 import { pathEnd } from "../format/paths";
+import { withMachine } from "../machines/names";
 
 export type Entry =
   | { type: "heading"; key: string; name: string; path?: string }
@@ -16,22 +17,27 @@ export function projectNames(folders: string[]): Map<string, string> {
 /** The list from top to bottom. Sessions keep their order within a group, and projects that of their first session. */
 export function groupSessions(sessions: SessionSummary[], showArchived: boolean): Entry[] {
   const [asking, pinned, archived]: [Entry[], Entry[], Entry[]] = [[], [], []];
-  const projects = new Map<string, Entry[]>();
+  const projects = new Map<string, { first: SessionSummary; entries: Entry[] }>();
   for (const session of sessions) {
     const entry: Entry = { type: "session", key: session.id, session };
     if (session.activity === "needs_answer") asking.push(entry);
     else if (session.archived) archived.push(entry);
     else if (session.pinned) pinned.push(entry);
-    else if (projects.has(session.cwd)) projects.get(session.cwd)?.push(entry);
-    else projects.set(session.cwd, [entry]);
+    else {
+      const place = `${session.remote ? `${session.remote.machine}:` : ""}${session.cwd}`;
+      if (!projects.get(place)?.entries.push(entry)) projects.set(place, { first: session, entries: [entry] });
+    }
   }
   const group = (name: string, entries: Entry[] = [], path?: string): Entry[] =>
     entries.length > 0 ? [{ type: "heading", key: `heading ${path ?? name}`, name, path }, ...entries] : [];
   const archive: Entry[] = archived.length > 0 ? [{ type: "archive", key: "archive", count: archived.length }] : [];
+  const names = projectNames([...new Set([...projects.values()].map(({ first }) => first.cwd))]);
   return [
     ...group("Needs you", asking),
     ...group("Pinned", pinned),
-    ...[...projectNames([...projects.keys()])].flatMap(([path, name]) => group(name, projects.get(path), path)),
+    ...[...projects].flatMap(([place, { first, entries }]) =>
+      group(withMachine(names.get(first.cwd) ?? place, first), entries, place),
+    ),
     ...archive,
     ...(showArchived ? archived : []),
   ];

@@ -1,6 +1,7 @@
 import { SvelteSet } from "svelte/reactivity";
 import { call, subscribe, toProblem } from "../api";
 import type { Event, PageAnchor, Problem, Row, RowId, RowPage, SessionId, Subscription, TaskId } from "../api";
+import { identityOf } from "../machines/names";
 import type { Place } from "../virtual/layout";
 import type { View } from "../virtual/VirtualList.svelte";
 import { itemsOf, rowKey, type Item } from "./items";
@@ -29,6 +30,7 @@ export class Transcript {
   readonly #leftOpen = new SvelteSet<RowId>();
   #load = $state.raw<Load | null>(null);
   #revision = $state(0);
+  #identity: string | null = null;
   /** The rows on screen. Null while the reader follows the end. */
   #reading = $state.raw<{ first: RowId; last: RowId } | null>(null);
 
@@ -155,7 +157,7 @@ export class Transcript {
   }
 
   #apply(event: Event) {
-    if (event.type === "session-snapshot") return this.#restart(event.page);
+    if (event.type === "session-snapshot") return this.#restart(identityOf(event.state.session), event.page);
     if (event.type === "rows-page") {
       const load = this.#load;
       if (!load || !sameAnchor(load.at, event.query.at)) return;
@@ -179,7 +181,14 @@ export class Transcript {
     this.#window.apply(event);
   }
 
-  #restart(page: RowPage) {
+  #restart(identity: string, page: RowPage) {
+    if (this.#identity !== null && this.#identity !== identity) {
+      // The session was recreated or has moved, so the ids of its rows mean something else now.
+      this.#load = null;
+      this.#expanded.clear();
+      this.#follow();
+    }
+    this.#identity = identity;
     const load = this.#load;
     this.loaded = true;
     this.#load = this.pageProblem = null;
