@@ -22,7 +22,9 @@ pub use catalog::{Agents, Identity};
 pub use command::expand_home;
 pub use doctor::check_system;
 pub use launch::{LaunchRequest, Prepared};
-pub use settings::{HoldSettings, Settings};
+pub use login_shell::environment;
+pub use process::{Process, command};
+pub use settings::{HoldSettings, ProjectHooks, Settings};
 pub use setup::Setup;
 
 /// Environment variables by name.

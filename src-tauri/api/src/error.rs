@@ -19,6 +19,8 @@ words! {
         NeedsConfirmation,
         AgentExited,
         AgentFailed,
+        /// git or gh refused, or the repository is in no state for it.
+        Git,
         Settings,
         Storage,
         /// The host could not be reached, or the connection dropped. The request may have been carried out.

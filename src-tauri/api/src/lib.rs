@@ -30,6 +30,7 @@ macro_rules! tagged {
 }
 
 mod agents;
+mod changes;
 mod composer;
 mod error;
 mod event;
@@ -51,6 +52,7 @@ mod task;
 mod typescript;
 
 pub use agents::*;
+pub use changes::*;
 pub use composer::*;
 pub use error::*;
 pub use event::*;

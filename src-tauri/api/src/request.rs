@@ -76,6 +76,9 @@ requests! {
         /// A session in the same working tree. This one stays `queued` until that one settles.
         #[ts(optional = nullable)]
         behind: Option<SessionId>,
+        /// Starts it in a new worktree of the repository that `cwd` is in.
+        #[ts(optional = nullable)]
+        worktree: Option<NewWorktree>,
     } -> SessionSummary;
 
     /// Answered once the message is stored. Starts or resumes the agent if need be.
@@ -175,6 +178,48 @@ requests! {
 
     /// Paths in `cwd` that match fuzzily. Without `rescan` they may be a little out of date.
     find_files: FindFiles { session_id: Option<SessionId>, cwd: String, query: String, rescan: bool } -> ProjectFiles;
+
+    get_changes: GetChanges { session_id: SessionId } -> ChangesOverview;
+
+    /// For a turn that is still at work, up to the files as they are now.
+    list_changed_files: ListChangedFiles { session_id: SessionId, stretch: Stretch } -> ChangedFiles;
+
+    /// The unified hunks of one `ChangedFile`.
+    read_hunks: ReadHunks { session_id: SessionId, stretch: Stretch, before: Option<String>, after: Option<String> } -> String;
+
+    /// In base64, since `git apply` needs the very bytes.
+    read_patch: ReadPatch { session_id: SessionId, stretch: Stretch } -> String;
+
+    /// What `undo_changes` would do. Null `paths` is every file.
+    plan_undo: PlanUndo { session_id: SessionId, stretch: Stretch, paths: Option<Vec<String>> } -> Vec<UndoFile>;
+
+    /// All of it or none, and gives the undo's number. Files that the agent did not report need `confirmed`.
+    undo_changes: UndoChanges { session_id: SessionId, stretch: Stretch, paths: Option<Vec<String>>, confirmed: bool } -> u32;
+
+    get_publishing: GetPublishing { session_id: SessionId } -> Publishing;
+
+    commit_changes: CommitChanges { session_id: SessionId, message: String, paths: Vec<String> } -> Outcome;
+
+    push_changes: PushChanges { session_id: SessionId } -> Outcome;
+
+    /// Pushes first.
+    open_pull_request: OpenPullRequest { session_id: SessionId, title: String, body: String } -> Outcome;
+
+    /// A `session_id`, here and below, only says which machine is meant.
+    list_project_commands: ListProjectCommands { #[ts(optional = nullable)] session_id: Option<SessionId>, folder: String } -> Vec<ProjectCommand>;
+
+    /// Trusts these very words in that folder's repository, or stops trusting them.
+    trust_command: TrustCommand { #[ts(optional = nullable)] session_id: Option<SessionId>, folder: String, command: ProjectCommand } -> ();
+
+    list_worktrees: ListWorktrees {} -> Vec<Worktree>;
+
+    /// `needs_confirmation` if it has uncommitted or unmerged work.
+    remove_worktree: RemoveWorktree { #[ts(optional = nullable)] session_id: Option<SessionId>, path: String, confirmed: bool } -> ();
+
+    get_note: GetNote { session_id: SessionId } -> NoteState;
+
+    /// Sends the prompt that asks for the note.
+    write_note: WriteNote { session_id: SessionId, message_id: MessageId } -> ();
 
     list_agents: ListAgents {} -> Vec<AgentInfo>;
 

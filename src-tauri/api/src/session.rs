@@ -48,6 +48,10 @@ wire! {
         pub id: SessionId,
         pub title: String,
         pub cwd: String,
+        /// The folder that it was started from, if it works in a worktree of its own.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[ts(optional)]
+        pub project: Option<String>,
         pub agent: AgentId,
         pub agent_name: String,
         pub status: Status,

@@ -32,6 +32,8 @@ wire! {
         /// By their keys under `[hold]`, as one would write them: `24h`.
         pub hold_times: BTreeMap<String, String>,
         pub warm_sessions: usize,
+        /// By their keys under `[hooks]`. A command that is not set is empty.
+        pub hooks: BTreeMap<String, String>,
         pub out_of_turn: OutOfTurnPermissionPolicy,
         pub frame_log: bool,
         pub agents: BTreeMap<String, AgentValues>,

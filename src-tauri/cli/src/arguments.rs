@@ -26,6 +26,8 @@ pub enum Command {
     #[command(flatten)]
     Sessions(sessions::Command),
     #[command(flatten)]
+    Changes(crate::changes::Command),
+    #[command(flatten)]
     Agents(agents::Command),
     /// List, add or remove other machines to run sessions on
     Machines(machines::Machines),

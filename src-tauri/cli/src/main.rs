@@ -2,6 +2,7 @@
 
 mod agents;
 mod arguments;
+mod changes;
 mod demo;
 mod exit;
 mod follow;
@@ -46,6 +47,7 @@ async fn run(command: Command, json: bool) -> ApiResult<Exit> {
     let paths = Paths::from_environment;
     match command {
         Command::Sessions(command) => sessions::run(command, paths()?, json).await,
+        Command::Changes(command) => changes::run(command, paths()?, json).await,
         Command::Agents(command) => agents::run(command, &paths()?, json).await,
         Command::Machines(command) => machines::run(command, paths()?, json).await,
         Command::Serve(serve) => serve::run(serve, paths()?, json).await,

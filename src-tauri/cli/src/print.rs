@@ -1,6 +1,6 @@
 //! All that the command line writes goes through here, so that no control character reaches the terminal.
 
-use std::io::{ErrorKind, Write};
+use std::io::{ErrorKind, IsTerminal, Write};
 
 use unicode_width::UnicodeWidthStr;
 
@@ -17,7 +17,12 @@ pub fn note(text: impl AsRef<str>) {
 }
 
 pub fn out_part(text: &str) {
-    write_stdout(&harmless(text));
+    write_stdout(harmless(text));
+}
+
+/// A file's bytes, which a pipe must get as they are. A terminal still gets no control character.
+pub fn exact(bytes: &[u8]) {
+    if std::io::stdout().is_terminal() { out_part(&String::from_utf8_lossy(bytes)) } else { write_stdout(bytes) }
 }
 
 pub fn note_part(text: &str) {
@@ -89,9 +94,9 @@ fn write_json(json: serde_json::Result<String>) {
     write_stdout(&escaped);
 }
 
-fn write_stdout(text: &str) {
+fn write_stdout(text: impl AsRef<[u8]>) {
     let mut stdout = std::io::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+    match stdout.write_all(text.as_ref()).and_then(|()| stdout.flush()) {
         Ok(()) => {}
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Exit::PipeClosed.now(),
         Err(error) => give_up(&error),

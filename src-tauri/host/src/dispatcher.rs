@@ -158,6 +158,70 @@ impl Handler for Client {
         self.host.mentions.find(folders::resolve(&cwd, &self.caller)?, query, rescan).await
     }
 
+    async fn get_changes(&self, request: GetChanges) -> ApiResult<ChangesOverview> {
+        self.host.workplace(&request.session_id, &self.caller).await?.overview().await
+    }
+
+    async fn list_changed_files(&self, request: ListChangedFiles) -> ApiResult<ChangedFiles> {
+        self.host.workplace(&request.session_id, &self.caller).await?.changed_files(&request.stretch).await
+    }
+
+    async fn read_hunks(&self, request: ReadHunks) -> ApiResult<String> {
+        self.host.workplace(&request.session_id, &self.caller).await?.hunks(request).await
+    }
+
+    async fn read_patch(&self, request: ReadPatch) -> ApiResult<String> {
+        self.host.workplace(&request.session_id, &self.caller).await?.patch(&request.stretch).await
+    }
+
+    async fn plan_undo(&self, request: PlanUndo) -> ApiResult<Vec<UndoFile>> {
+        self.host.workplace(&request.session_id, &self.caller).await?.plan_undo(request).await
+    }
+
+    async fn undo_changes(&self, request: UndoChanges) -> ApiResult<u32> {
+        self.host.workplace(&request.session_id, &self.caller).await?.undo(request).await
+    }
+
+    async fn get_publishing(&self, request: GetPublishing) -> ApiResult<Publishing> {
+        self.host.workplace(&request.session_id, &self.caller).await?.publishing().await
+    }
+
+    async fn commit_changes(&self, request: CommitChanges) -> ApiResult<Outcome> {
+        self.host.workplace(&request.session_id, &self.caller).await?.commit(request).await
+    }
+
+    async fn push_changes(&self, request: PushChanges) -> ApiResult<Outcome> {
+        self.host.workplace(&request.session_id, &self.caller).await?.push().await
+    }
+
+    async fn open_pull_request(&self, request: OpenPullRequest) -> ApiResult<Outcome> {
+        self.host.workplace(&request.session_id, &self.caller).await?.open_pull_request(request).await
+    }
+
+    async fn list_project_commands(&self, request: ListProjectCommands) -> ApiResult<Vec<ProjectCommand>> {
+        self.host.project_commands(&request.folder, &self.caller).await
+    }
+
+    async fn trust_command(&self, TrustCommand { folder, command, .. }: TrustCommand) -> ApiResult<()> {
+        self.host.trust(&folder, command, &self.caller).await
+    }
+
+    async fn list_worktrees(&self, _: ListWorktrees) -> ApiResult<Vec<Worktree>> {
+        self.host.worktrees().await
+    }
+
+    async fn remove_worktree(&self, RemoveWorktree { path, confirmed, .. }: RemoveWorktree) -> ApiResult<()> {
+        self.host.remove_worktree(&path, confirmed, &self.caller).await
+    }
+
+    async fn get_note(&self, request: GetNote) -> ApiResult<NoteState> {
+        self.host.workplace(&request.session_id, &self.caller).await?.note().await
+    }
+
+    async fn write_note(&self, request: WriteNote) -> ApiResult<()> {
+        self.host.workplace(&request.session_id, &self.caller).await?.write_note(request.message_id).await
+    }
+
     async fn list_agents(&self, _: ListAgents) -> ApiResult<Vec<AgentInfo>> {
         self.host.agents.list()
     }

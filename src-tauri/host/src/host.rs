@@ -28,6 +28,7 @@ pub struct Host {
     pub agents: Agents,
     pub setup: Setup,
     pub runners: Runners,
+    pub changes: crate::changes::Shared,
     pub machines: Machines,
     pub mentions: Mentions,
     /// What the session list hears. Commits that it hears of hold `list_lock` shared, and a snapshot holds it alone.
@@ -80,6 +81,7 @@ pub async fn run(paths: Paths) -> ApiResult<()> {
         setup: Setup::new(Agents::new(paths.clone())),
         paths,
         runners: Runners::default(),
+        changes: Default::default(),
         machines: Machines::default(),
         mentions: Mentions::default(),
         list_feed: broadcast::Sender::new(FEED_BATCHES),

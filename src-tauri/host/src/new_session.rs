@@ -52,7 +52,16 @@ impl Host {
             record.options.extend(agent.asking_mode.map(|mode| ("mode".into(), mode)));
         }
         record.options.extend(request.options);
-        self.begin(stored, Command::Send { message: request.message, delivery: Delivery::Now }, caller).await
+        if let Some(worktree) = request.worktree {
+            self.move_to_worktree(&mut stored.summary, worktree, &request.message.text, caller).await?;
+        }
+        let session = stored.summary.clone();
+        let begun =
+            self.begin(stored, Command::Send { message: request.message, delivery: Delivery::Now }, caller).await;
+        if begun.is_err() && self.store.load(&session.id).await.is_err_and(|error| error.code == ErrorCode::NotFound) {
+            crate::changes::forget(self.clone(), session).await;
+        }
+        begun
     }
 
     /// Takes over a session that was made in the agent's own program.
@@ -88,6 +97,7 @@ impl Host {
         self.store
             .commit(&id, vec![Change::Create(fork.into()), Change::CopyTranscript { from: source.clone(), up_to }])
             .await?;
+        self.workplace(&id, caller).await?.inherit_checkpoints(source).await;
         self.command(&id, Command::Open, Some(caller)).await?;
         Ok(self.state(&id).await?.session)
     }

@@ -78,6 +78,7 @@ impl From<NewSession> for Stored {
             id: new.id,
             title: String::new(),
             cwd: new.cwd,
+            project: None,
             agent: new.agent,
             agent_name: new.agent_name,
             status: Status::Queued,
@@ -150,6 +151,7 @@ impl Stored {
         };
         let mut fork = Self { agent, ..new.into() };
         fork.summary.title = format!("{} (fork)", summary.title);
+        fork.summary.project = summary.project;
         fork.record = Record {
             opening,
             providers: record.providers,

@@ -16,7 +16,7 @@ impl Settings {
         let _writing = WRITING.lock().unwrap_or_else(PoisonError::into_inner);
         let path = paths.settings();
         let before = read(&path)?;
-        Self::parse(&path, &before)?;
+        super::parse::<Self>(&path, &before)?;
 
         let mut document: DocumentMut = before.trim_start_matches(BYTE_ORDER_MARK).parse().map_err(refusal)?;
         let mut orphans = String::new();

@@ -9,9 +9,11 @@ use holdfast_client::Paths;
 use serde::Deserialize;
 
 mod edit;
+mod hooks;
 mod shown;
 mod values;
 
+pub use hooks::{HookSettings, ProjectHooks};
 pub use values::{AgentName, CommandLine, McpServer};
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
@@ -27,6 +29,7 @@ pub struct Settings {
     /// A URL or a file that stands in for the ACP registry's index.
     pub registry: Option<String>,
     pub hold: HoldSettings,
+    pub hooks: HookSettings,
     pub permissions: PermissionSettings,
     pub debug: DebugSettings,
     pub agents: BTreeMap<AgentName, AgentSettings>,
@@ -81,6 +84,7 @@ impl Default for Settings {
             notifications: true,
             registry: None,
             hold: HoldSettings::default(),
+            hooks: HookSettings::default(),
             permissions: PermissionSettings::default(),
             debug: DebugSettings::default(),
             agents: BTreeMap::new(),
@@ -107,16 +111,16 @@ impl Settings {
     /// The defaults if there is no file.
     pub fn load(paths: &Paths) -> ApiResult<Self> {
         let path = paths.settings();
-        Self::parse(&path, &read(&path)?)
+        parse(&path, &read(&path)?)
     }
+}
 
-    fn parse(path: &Path, text: &str) -> ApiResult<Self> {
-        let text = text.trim_start_matches(BYTE_ORDER_MARK);
-        toml_edit::de::from_str(text).map_err(|error: toml_edit::de::Error| {
-            let before = error.span().map_or(0, |span| span.start.min(text.len()));
-            mistake(path, &text.as_bytes()[..before], error.message())
-        })
-    }
+fn parse<T: serde::de::DeserializeOwned>(path: &Path, text: &str) -> ApiResult<T> {
+    let text = text.trim_start_matches(BYTE_ORDER_MARK);
+    toml_edit::de::from_str(text).map_err(|error: toml_edit::de::Error| {
+        let before = error.span().map_or(0, |span| span.start.min(text.len()));
+        mistake(path, &text.as_bytes()[..before], error.message())
+    })
 }
 
 fn read(path: &Path) -> ApiResult<String> {

@@ -17,6 +17,12 @@ impl Settings {
             ("debounce", hold.debounce),
             ("warm_for", hold.warm_for),
         ];
+        let hooks = [
+            ("on_complete", self.hooks.on_complete.clone().unwrap_or_default()),
+            ("time_limit", written(self.hooks.time_limit)),
+            ("worktree_setup", self.hooks.worktree_setup.clone().unwrap_or_default()),
+            ("setup_time_limit", written(self.hooks.setup_time_limit)),
+        ];
         let agents = self.agents.iter().map(|(id, agent)| {
             let command = agent.command.as_ref().map(|command| command.text.clone());
             (id.0.clone(), AgentValues { name: agent.name.clone(), command, protocol: agent.protocol })
@@ -29,6 +35,7 @@ impl Settings {
             registry: self.registry.clone(),
             hold_times: times.into_iter().map(|(key, time)| (key.into(), written(time))).collect(),
             warm_sessions: hold.warm_sessions,
+            hooks: hooks.into_iter().map(|(key, value)| (key.into(), value)).collect(),
             out_of_turn: self.permissions.out_of_turn,
             frame_log: self.debug.frame_log,
             agents: agents.collect(),

@@ -13,6 +13,7 @@ use holdfast_api::{
 use self::ask::Asker;
 pub use self::interrupt::Interrupts;
 use self::rows::Rows;
+pub use self::terminal::Terminal;
 use crate::exit::Exit;
 use crate::sessions::{self, Session};
 use crate::transcript::{Stream, Transcript};

@@ -97,7 +97,7 @@ pub struct Session {
 }
 
 impl Session {
-    async fn find(paths: Paths, prefix: &str) -> ApiResult<Self> {
+    pub async fn find(paths: Paths, prefix: &str) -> ApiResult<Self> {
         let client = Client::connect(&paths, &caller()).await?;
         let id = client.call(FindSession { prefix: prefix.into() }).await?;
         Ok(Self { id, client, paths })

@@ -27,6 +27,15 @@ pub struct Run {
     /// The folder to work in
     #[arg(long, value_name = "DIR", default_value = ".")]
     cwd: PathBuf,
+    /// Work in a new git worktree, on a branch of its own
+    #[arg(long)]
+    worktree: bool,
+    /// The name of that branch
+    #[arg(long, value_name = "NAME", requires = "worktree")]
+    branch: Option<String>,
+    /// Work in this session's folder, and start once it has settled
+    #[arg(long, value_name = "ID", conflicts_with_all = ["cwd", "worktree"])]
+    after: Option<String>,
     /// How to answer every request of the session
     #[arg(long)]
     permissions: Option<Permissions>,
@@ -86,9 +95,14 @@ pub async fn run(run: Run, paths: Paths, json: bool) -> ApiResult<Exit> {
     let interrupts = Interrupts::catch(!run.detach)?;
     let created = async {
         let mut client = interrupts.unless_pressed(Client::connect(&paths, &caller())).await?;
+        let ahead = match &run.after {
+            Some(id) => Some(Session::find(paths.clone(), id).await?.detail().await?.state.session),
+            None => None,
+        };
         let create = CreateSession {
-            behind: None,
-            cwd: folder(&run.cwd)?,
+            behind: ahead.as_ref().map(|ahead| ahead.id.clone()),
+            worktree: run.worktree.then_some(holdfast_api::NewWorktree { branch: run.branch }),
+            cwd: if let Some(ahead) = ahead { ahead.cwd } else { folder(&run.cwd)? },
             agent: (run.agent.map(|id| AgentChoice::Known { id: id.into() }))
                 .or(run.agent_command.map(|command| AgentChoice::Command { command })),
             message: run.attach.to(&message, &client, None).await?,

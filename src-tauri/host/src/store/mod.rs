@@ -1,5 +1,6 @@
 //! The database: one writer, and a few readers beside it.
 
+pub mod changes;
 mod copies;
 mod drafts;
 mod options;

@@ -22,6 +22,7 @@ pub enum Change {
     Draft(Draft),
     /// Grams by mark, for rows of any session.
     Index(Vec<(i64, String)>),
+    Fact(super::changes::Fact),
     Delete,
 }
 
@@ -108,6 +109,7 @@ async fn apply(db: &mut SqliteConnection, id: &str, change: &Change) -> Result<(
         Change::Draft(draft) => return drafts::save(db, id, draft).await,
         Change::Index(entries) => return search::index(db, entries).await,
         Change::Copy(change) => return super::copies::apply(db, id, change).await,
+        Change::Fact(fact) => return super::changes::write(db, id, fact).await,
         Change::Live(live) => query("UPDATE sessions SET live = ? WHERE id = ?").bind(live),
         Change::Delete => query("DELETE FROM sessions WHERE id = ?"),
         Change::Write(write) => match write {

@@ -1,0 +1,20 @@
+//! What Holdfast does with a repository, through the system's `git` and `gh`.
+
+mod checkpoint;
+mod diff;
+mod history;
+mod publish;
+mod repository;
+mod run;
+mod status;
+mod undo;
+mod worktree;
+
+pub use checkpoint::{Checkpoint, LARGEST_FILE};
+pub use diff::{Difference, Objects};
+pub use history::{Commit, Push};
+pub use publish::{Published, find_link};
+pub use repository::Repository;
+pub use run::Variables;
+pub use undo::Reversal;
+pub use worktree::UnsavedWork;

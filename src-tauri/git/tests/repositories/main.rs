@@ -1,0 +1,7 @@
+//! Against real repositories, with the system's git.
+#![cfg(unix)]
+
+mod checkpoints;
+mod project;
+mod publishing;
+mod undo;

@@ -1,0 +1,189 @@
+//! The worktrees that sessions start in: making one, setting it up, and removing it.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use holdfast_api::*;
+use holdfast_git::UnsavedWork;
+use holdfast_session::Command;
+
+use super::{Workplace, counted};
+use crate::host::Host;
+use crate::store::changes::{Fact, WorktreeSetup};
+
+const WORDS_IN_BRANCH: usize = 5;
+const STOP_CHECK: Duration = Duration::from_millis(250);
+
+fn branch_for(prompt: &str, session: &SessionId) -> String {
+    let words = prompt.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let words: String = words.take(WORDS_IN_BRANCH).map(|word| format!("{:.16}-", word.to_lowercase())).collect();
+    format!("holdfast/{words}{:.4}", session.0)
+}
+
+fn works_in(session: &SessionSummary, worktree: &Worktree) -> bool {
+    Path::new(&session.cwd).starts_with(&worktree.path)
+}
+
+impl Host {
+    /// Makes a worktree, and moves the session, which has not begun, to the same folder within it.
+    pub async fn move_to_worktree(
+        &self,
+        session: &mut SessionSummary,
+        NewWorktree { branch }: NewWorktree,
+        prompt: &str,
+        caller: &Arc<Caller>,
+    ) -> ApiResult<()> {
+        let unusable =
+            |error| ApiError::new(ErrorCode::Storage, format!("The worktree's folder could not be made: {error}."));
+        let repository = self.repository(Some(caller), &session.cwd).await?;
+        let root = &repository.root;
+        let home = dunce::canonicalize(&self.paths.data).map_err(unusable)?.join("worktrees");
+        let name = root.file_name().unwrap_or_default().to_string_lossy();
+        let path = home.join(format!("{name}-{:.8}", session.id.0));
+        let branch = branch.unwrap_or_else(|| branch_for(prompt, &session.id));
+        repository.add_worktree(&path, &branch).await?;
+
+        // One made from another worktree must not depend on that one.
+        let parent = self.store.worktrees().await?.into_iter().find(|(parent, _)| works_in(session, parent));
+        let project = parent.map_or_else(|| root.to_string_lossy().into(), |(parent, _)| parent.project);
+        let inner = Path::new(&session.cwd).strip_prefix(root).unwrap_or(Path::new("")).to_owned();
+        let within =
+            |top: &Path| String::from(top.iter().chain(&inner).collect::<std::path::PathBuf>().to_string_lossy());
+        (session.cwd, session.project) = (within(&path), Some(within(Path::new(&project))));
+        let worktree = Worktree { path: path.to_string_lossy().into(), project, branch, sessions: Vec::new() };
+        self.store.record(&session.id, Fact::Worktree(worktree, WorktreeSetup::Pending)).await?;
+        std::fs::create_dir_all(&session.cwd).map_err(unusable)
+    }
+
+    pub async fn worktrees(&self) -> ApiResult<Vec<Worktree>> {
+        let (sessions, _) = self.store.list().await?;
+        let fill = |(worktree, _)| {
+            let inside = sessions.iter().filter(|session| works_in(session, &worktree));
+            Worktree { sessions: inside.map(|session| session.id.clone()).collect(), ..worktree }
+        };
+        Ok(self.store.worktrees().await?.into_iter().map(fill).collect())
+    }
+
+    pub async fn remove_worktree(self: &Arc<Self>, path: &str, confirmed: bool, caller: &Arc<Caller>) -> ApiResult<()> {
+        let unknown = format!("Holdfast made no worktree at {path}. `holdfast worktree list` shows them all.");
+        let worktree = self.worktrees().await?.into_iter().find(|worktree| worktree.path == path);
+        let worktree = worktree.ok_or_else(|| ApiError::new(ErrorCode::NotFound, unknown))?;
+        for id in &worktree.sessions {
+            let SessionState { session, hold, .. } = self.state(id).await?;
+            if matches!(session.status, Status::Running | Status::Queued) || !hold.tasks.is_empty() {
+                let message = format!("“{}” is at work in this worktree. Stop it first.", session.title);
+                return Err(ApiError::new(ErrorCode::Busy, message));
+            }
+        }
+        self.discard(&worktree, confirmed, Some(caller)).await?;
+        for id in &worktree.sessions {
+            let text = format!(
+                "You removed the worktree of {}. This session can be read, but not continued.",
+                worktree.branch
+            );
+            self.command(id, Command::Release, None).await?;
+            self.command(id, Command::Remark { level: Level::Info, text, detail: None, for_agent: None }, None).await?;
+        }
+        Ok(())
+    }
+
+    async fn discard(&self, worktree: &Worktree, confirmed: bool, caller: Option<&Arc<Caller>>) -> ApiResult<()> {
+        let Worktree { path, project, branch, .. } = worktree;
+        if Path::new(path).exists() && !confirmed {
+            require_saved(self.repository(caller, path).await?.unsaved_work(branch).await?, branch)?;
+        }
+        if Path::new(path).exists() || Path::new(project).exists() {
+            self.repository(caller, project).await?.remove_worktree(Path::new(path), branch).await?;
+        }
+        self.store.record(&SessionId::default(), Fact::WorktreeRemoved(path.clone())).await
+    }
+}
+
+fn require_saved(UnsavedWork { uncommitted, unmerged }: UnsavedWork, branch: &str) -> ApiResult<()> {
+    let mut losses = Vec::new();
+    if !uncommitted.is_empty() {
+        losses.push(format!("uncommitted changes to {}, which would be lost", counted(uncommitted.len(), "file")));
+    }
+    if unmerged > 0 {
+        losses.push(format!(
+            "{} not merged anywhere (what is on {branch} stays there)",
+            counted(unmerged as usize, "commit")
+        ));
+    }
+    if losses.is_empty() {
+        return Ok(());
+    }
+    let message = format!("This worktree has {}.", losses.join(", and "));
+    Err(ApiError::new(ErrorCode::NeedsConfirmation, message).with_detail(uncommitted.join("\n")))
+}
+
+impl Workplace {
+    pub(super) async fn worktree(&self) -> ApiResult<Option<(Worktree, WorktreeSetup)>> {
+        if !Path::new(&self.session.cwd).iter().any(|folder| folder == "worktrees") {
+            return Ok(None);
+        }
+        Ok(self.host.store.worktrees().await?.into_iter().find(|(worktree, _)| works_in(&self.session, worktree)))
+    }
+
+    /// A set-up that is cut short by a Stop is run again before the next turn.
+    pub(super) async fn set_up_worktree(&self, turn: u32) -> ApiResult<()> {
+        let Some((worktree, stage @ (WorktreeSetup::Pending | WorktreeSetup::AwaitingTrust))) = self.worktree().await?
+        else {
+            return Ok(());
+        };
+        let stage = tokio::select! {
+            stage = self.run_setup(&worktree, stage) => stage?,
+            ended = self.turn_ended(turn) => return ended,
+        };
+        self.host.store.record(&self.session.id, Fact::Worktree(worktree, stage)).await
+    }
+
+    async fn run_setup(&self, worktree: &Worktree, stage: WorktreeSetup) -> ApiResult<WorktreeSetup> {
+        let hooks = self.host.settings()?.hooks;
+        let mut lines = Vec::from_iter(hooks.worktree_setup.filter(|_| stage == WorktreeSetup::Pending));
+        let mut reached = WorktreeSetup::Done;
+        match self.project_command(Hook::WorktreeSetup).await? {
+            Some(own) if own.trusted => lines.push(own.command),
+            Some(own) => {
+                reached = WorktreeSetup::AwaitingTrust;
+                if let Some(notice) = self.ask_for_trust(own).await? {
+                    self.remark(notice, None).await?;
+                }
+            }
+            None => {}
+        }
+        let facts = vec![("HOLDFAST_PROJECT", worktree.project.clone()), ("HOLDFAST_BRANCH", worktree.branch.clone())];
+        for line in lines {
+            self.remark(
+                (Level::Info, "Setting up the worktree before the agent begins.".into(), Some(line.clone())),
+                None,
+            )
+            .await?;
+            if let Some(notice) = self.run_command(Hook::WorktreeSetup, &line, hooks.setup_time_limit, &facts).await {
+                self.remark(notice, None).await?;
+            }
+        }
+        Ok(reached)
+    }
+
+    async fn turn_ended(&self, number: u32) -> ApiResult<()> {
+        loop {
+            tokio::time::sleep(STOP_CHECK).await;
+            let turns = self.host.store.turns(&self.session.id).await?;
+            if turns.iter().any(|turn| turn.number == number && turn.outcome != TurnOutcome::Running) {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Removes the worktree with its last session, unless that would lose work.
+    pub(super) async fn leave_worktree(&self) -> ApiResult<()> {
+        let Some((worktree, _)) = self.worktree().await? else { return Ok(()) };
+        let (sessions, _) = self.host.store.list().await?;
+        if sessions.iter().any(|other| other.id != self.session.id && works_in(other, &worktree)) {
+            return Ok(());
+        }
+        self.host.discard(&worktree, false, None).await
+    }
+}
