@@ -124,6 +124,38 @@ export type Cap = { "type": "running", endsAt: number, } | { "type": "paused", l
 
 export type ChangeCount = { files: number, added: number, removed: number, };
 
+export type ChangedFile = { 
+/**
+ * From the top of the repository.
+ */
+path: string, oldPath: string | null, change: FileChange, content: FileContent, added: number, removed: number, 
+/**
+ * The ids of its two versions, for `read_hunks`.
+ */
+before: string | null, after: string | null, };
+
+export type ChangedFiles = { files: Array<ChangedFile>, 
+/**
+ * Files that are too large for a checkpoint, so that nothing is known of their changes.
+ */
+tooLarge: Array<string>, };
+
+export type ChangedStretch = { stretch: Stretch, count: ChangeCount, };
+
+export type ChangesOverview = { 
+/**
+ * Why changes are not being recorded.
+ */
+problem: string | null, 
+/**
+ * At the latest checkpoint.
+ */
+branch: string | null, total: ChangeCount, 
+/**
+ * The turns and undos that changed something, oldest first.
+ */
+stretches: Array<ChangedStretch>, worktree: Worktree | null, };
+
 /**
  * Starts the agent to ask it.
  */
@@ -148,6 +180,8 @@ export type CommandCard = { command: string,
  * Its one badge: "live", "exit 3", "finished", "stopped", "ended with the session", "waiting" or "failed".
  */
 badge: string, exitCode: number | null, endedAt: number | null, output: OutputTail, };
+
+export type CommitChanges = { sessionId: SessionId, message: string, paths: Array<string>, };
 
 export type CompletionReason = "turn_complete" | "held_until_cap" | "hold_stopped" | "hold_lost" | "interrupted" | "crashed" | "failed";
 
@@ -229,7 +263,11 @@ options: { [key in string]: string },
 /**
  * A session in the same working tree. This one stays `queued` until that one settles.
  */
-behind?: SessionId | null, };
+behind?: SessionId | null, 
+/**
+ * Starts it in a new worktree of the repository that `cwd` is in.
+ */
+worktree?: NewWorktree | null, };
 
 /**
  * Answered once its work has stopped and it is gone.
@@ -250,7 +288,7 @@ export type Draft = { text: string, attachments: Array<Attachment>, };
 
 export type EditQueue = { sessionId: SessionId, edit: QueueEdit, };
 
-export type ErrorCode = "invalid" | "not_found" | "ambiguous" | "conflict" | "busy" | "too_large" | "folder_missing" | "agent_missing" | "signed_out" | "needs_confirmation" | "agent_exited" | "agent_failed" | "settings" | "storage" | "disconnected" | "unreachable" | "version_mismatch" | "internal";
+export type ErrorCode = "invalid" | "not_found" | "ambiguous" | "conflict" | "busy" | "too_large" | "folder_missing" | "agent_missing" | "signed_out" | "needs_confirmation" | "agent_exited" | "agent_failed" | "git" | "settings" | "storage" | "disconnected" | "unreachable" | "version_mismatch" | "internal";
 
 /**
  * A snapshot can come again at any time, when the client has fallen behind. It replaces all that came before.
@@ -271,6 +309,10 @@ export type ExtendHold = { sessionId: SessionId, byMs: number, };
 export type Field = { id: string, kind: FieldKind, title: string, description: string | null, required: boolean, choices: Array<Choice>, default: JsonValue | null, };
 
 export type FieldKind = "text" | "number" | "integer" | "boolean" | "one" | "many";
+
+export type FileChange = "added" | "modified" | "deleted" | "renamed";
+
+export type FileContent = "text" | "binary" | "submodule";
 
 export type FileDiff = { path: string, 
 /**
@@ -339,12 +381,18 @@ export type FoundText = { row: RowId, fold: RowId | null,
  */
 nth: number, excerpt: Excerpt, };
 
+export type GetChanges = { sessionId: SessionId, };
+
 /**
  * A null session, here and below, is the one that has not been started yet.
  */
 export type GetDraft = { sessionId: SessionId | null, };
 
 export type GetHostStatus = Record<symbol, never>;
+
+export type GetNote = { sessionId: SessionId, };
+
+export type GetPublishing = { sessionId: SessionId, };
 
 export type GetSession = { sessionId: SessionId, };
 
@@ -359,6 +407,8 @@ export type GetSettings = Record<symbol, never>;
  * Reads the files again, and tells the `agents` topic of any change.
  */
 export type GetSetup = Record<symbol, never>;
+
+export type Hook = "on_complete" | "worktree_setup";
 
 export type HostFrame = { "type": "reply", id: number, result: JsonValue, } | { "type": "error", id: number, error: ApiError, } | { "type": "events", id: number, batch: number, events: Array<Event>, };
 
@@ -403,11 +453,21 @@ export type ListAgentSessions = { id: AgentId, cwd: string | null, };
 export type ListAgents = Record<symbol, never>;
 
 /**
+ * For a turn that is still at work, up to the files as they are now.
+ */
+export type ListChangedFiles = { sessionId: SessionId, stretch: Stretch, };
+
+/**
  * The folders in one folder, for the picker. An empty path is the home folder, and `~` is expanded.
  */
 export type ListFolders = { path: string, };
 
 export type ListMachines = Record<symbol, never>;
+
+/**
+ * A `session_id`, here and below, only says which machine is meant.
+ */
+export type ListProjectCommands = { sessionId?: SessionId | null, folder: string, };
 
 /**
  * Newest first. With no session, those of all sessions.
@@ -425,6 +485,8 @@ export type ListRegistry = { registry: string | null, };
 export type ListSessions = Record<symbol, never>;
 
 export type ListTurns = { sessionId: SessionId, };
+
+export type ListWorktrees = Record<symbol, never>;
 
 /**
  * Like `read_rows`, but the page comes as a `rows-page` event of the subscription, so it cannot cross a change.
@@ -452,6 +514,28 @@ export type Message = { id: MessageId, text: string, attachments: Array<Attachme
  */
 export type MessageId = string;
 
+export type NewWorktree = { 
+/**
+ * Null makes a name from the prompt.
+ */
+branch: string | null, };
+
+export type Note = { markdown: string, writtenAt: number, };
+
+export type NoteState = { note: Note | null, 
+/**
+ * Why there is no note, or why it is behind. May be empty.
+ */
+explanation: string, 
+/**
+ * The words of the offer to write or update it, when there is one.
+ */
+offer: string | null, 
+/**
+ * The agent has been asked, and has not finished.
+ */
+writing: boolean, };
+
 /**
  * The offer to carry on after work was cut short. `resume_session` takes it.
  */
@@ -474,6 +558,11 @@ export type OnMachine = { machine: MachineName, request: Request, };
  * `path` is absolute, and `line` counts from 1.
  */
 export type OpenInEditor = { path: string, line: number | null, };
+
+/**
+ * Pushes first.
+ */
+export type OpenPullRequest = { sessionId: SessionId, title: string, body: string, };
 
 export type OpenRequest = { id: RequestId, row: RowId, 
 /**
@@ -503,6 +592,8 @@ export type Origin = {
  * A task's end woke it.
  */
 taskNotification: boolean, taskName: string | null, };
+
+export type Outcome = { text: string, link: string | null, };
 
 export type Output = { 
 /**
@@ -565,6 +656,16 @@ export type PlanEntry = { text: string, status: PlanStatus, };
 
 export type PlanStatus = "pending" | "in_progress" | "completed" | "cancelled";
 
+/**
+ * What `undo_changes` would do. Null `paths` is every file.
+ */
+export type PlanUndo = { sessionId: SessionId, stretch: Stretch, paths: Array<string> | null, };
+
+/**
+ * A command in a repository's `.holdfast.toml`.
+ */
+export type ProjectCommand = { hook: Hook, command: string, trusted: boolean, };
+
 export type ProjectFiles = { 
 /**
  * The folder's real path.
@@ -576,6 +677,13 @@ root: string,
 paths: Array<string>, };
 
 export type ProtocolVersion = "v1" | "v2";
+
+/**
+ * Each `cannot_` field is the reason, if there is one.
+ */
+export type Publishing = { branch: string | null, remote: string | null, uncommitted: Array<string>, unpushed: number, cannotCommit: string | null, cannotPush: string | null, cannotOpenPullRequest: string | null, };
+
+export type PushChanges = { sessionId: SessionId, };
 
 export type Question = { title: string, description: string | null, 
 /**
@@ -616,7 +724,17 @@ export type ReadAttachment = { sessionId: SessionId | null, id: AttachmentId, na
  */
 export type ReadCopy = { sessionId: SessionId, from: CopyPosition | null, };
 
+/**
+ * The unified hunks of one `ChangedFile`.
+ */
+export type ReadHunks = { sessionId: SessionId, stretch: Stretch, before: string | null, after: string | null, };
+
 export type ReadOutput = { sessionId: SessionId, row: RowId, from: number, };
+
+/**
+ * In base64, since `git apply` needs the very bytes.
+ */
+export type ReadPatch = { sessionId: SessionId, stretch: Stretch, };
 
 export type ReadRows = { sessionId: SessionId, query: RowQuery, };
 
@@ -650,7 +768,12 @@ export type RemoveAgent = { id: AgentId, };
  */
 export type RemoveMachine = { name: MachineName, deleteCopies: boolean, };
 
-export type Request = { "method": "create_session", "params": CreateSession } | { "method": "send_message", "params": SendMessage } | { "method": "edit_queue", "params": EditQueue } | { "method": "resume_session", "params": ResumeSession } | { "method": "cancel_session", "params": CancelSession } | { "method": "stop_session_async_task", "params": StopSessionAsyncTask } | { "method": "keep_task_running", "params": KeepTaskRunning } | { "method": "get_session_background_hold", "params": GetSessionBackgroundHold } | { "method": "extend_hold", "params": ExtendHold } | { "method": "answer_request", "params": AnswerRequest } | { "method": "set_config_option", "params": SetConfigOption } | { "method": "update_session", "params": UpdateSession } | { "method": "fork_session", "params": ForkSession } | { "method": "mark_session_read", "params": MarkSessionRead } | { "method": "delete_session", "params": DeleteSession } | { "method": "list_sessions", "params": ListSessions } | { "method": "find_session", "params": FindSession } | { "method": "get_session", "params": GetSession } | { "method": "list_turns", "params": ListTurns } | { "method": "read_rows", "params": ReadRows } | { "method": "load_rows", "params": LoadRows } | { "method": "read_output", "params": ReadOutput } | { "method": "search_sessions", "params": SearchSessions } | { "method": "find_in_session", "params": FindInSession } | { "method": "export_session", "params": ExportSession } | { "method": "get_draft", "params": GetDraft } | { "method": "save_draft", "params": SaveDraft } | { "method": "list_prompts", "params": ListPrompts } | { "method": "upload_attachment", "params": UploadAttachment } | { "method": "read_attachment", "params": ReadAttachment } | { "method": "discard_attachment", "params": DiscardAttachment } | { "method": "find_files", "params": FindFiles } | { "method": "list_agents", "params": ListAgents } | { "method": "get_setup", "params": GetSetup } | { "method": "get_settings", "params": GetSettings } | { "method": "update_settings", "params": UpdateSettings } | { "method": "open_in_editor", "params": OpenInEditor } | { "method": "check_system", "params": CheckSystem } | { "method": "check_agent", "params": CheckAgent } | { "method": "list_registry", "params": ListRegistry } | { "method": "install_agent", "params": InstallAgent } | { "method": "remove_agent", "params": RemoveAgent } | { "method": "sign_in_agent", "params": SignInAgent } | { "method": "type_in_sign_in", "params": TypeInSignIn } | { "method": "cancel_agent_job", "params": CancelAgentJob } | { "method": "forget_agent_key", "params": ForgetAgentKey } | { "method": "list_agent_sessions", "params": ListAgentSessions } | { "method": "import_session", "params": ImportSession } | { "method": "list_folders", "params": ListFolders } | { "method": "list_machines", "params": ListMachines } | { "method": "add_machine", "params": AddMachine } | { "method": "reconnect_machine", "params": ReconnectMachine } | { "method": "install_on_machine", "params": InstallOnMachine } | { "method": "remove_machine", "params": RemoveMachine } | { "method": "on_machine", "params": OnMachine } | { "method": "read_copy", "params": ReadCopy } | { "method": "get_host_status", "params": GetHostStatus } | { "method": "stop_host", "params": StopHost };
+/**
+ * `needs_confirmation` if it has uncommitted or unmerged work.
+ */
+export type RemoveWorktree = { sessionId?: SessionId | null, path: string, confirmed: boolean, };
+
+export type Request = { "method": "create_session", "params": CreateSession } | { "method": "send_message", "params": SendMessage } | { "method": "edit_queue", "params": EditQueue } | { "method": "resume_session", "params": ResumeSession } | { "method": "cancel_session", "params": CancelSession } | { "method": "stop_session_async_task", "params": StopSessionAsyncTask } | { "method": "keep_task_running", "params": KeepTaskRunning } | { "method": "get_session_background_hold", "params": GetSessionBackgroundHold } | { "method": "extend_hold", "params": ExtendHold } | { "method": "answer_request", "params": AnswerRequest } | { "method": "set_config_option", "params": SetConfigOption } | { "method": "update_session", "params": UpdateSession } | { "method": "fork_session", "params": ForkSession } | { "method": "mark_session_read", "params": MarkSessionRead } | { "method": "delete_session", "params": DeleteSession } | { "method": "list_sessions", "params": ListSessions } | { "method": "find_session", "params": FindSession } | { "method": "get_session", "params": GetSession } | { "method": "list_turns", "params": ListTurns } | { "method": "read_rows", "params": ReadRows } | { "method": "load_rows", "params": LoadRows } | { "method": "read_output", "params": ReadOutput } | { "method": "search_sessions", "params": SearchSessions } | { "method": "find_in_session", "params": FindInSession } | { "method": "export_session", "params": ExportSession } | { "method": "get_draft", "params": GetDraft } | { "method": "save_draft", "params": SaveDraft } | { "method": "list_prompts", "params": ListPrompts } | { "method": "upload_attachment", "params": UploadAttachment } | { "method": "read_attachment", "params": ReadAttachment } | { "method": "discard_attachment", "params": DiscardAttachment } | { "method": "find_files", "params": FindFiles } | { "method": "get_changes", "params": GetChanges } | { "method": "list_changed_files", "params": ListChangedFiles } | { "method": "read_hunks", "params": ReadHunks } | { "method": "read_patch", "params": ReadPatch } | { "method": "plan_undo", "params": PlanUndo } | { "method": "undo_changes", "params": UndoChanges } | { "method": "get_publishing", "params": GetPublishing } | { "method": "commit_changes", "params": CommitChanges } | { "method": "push_changes", "params": PushChanges } | { "method": "open_pull_request", "params": OpenPullRequest } | { "method": "list_project_commands", "params": ListProjectCommands } | { "method": "trust_command", "params": TrustCommand } | { "method": "list_worktrees", "params": ListWorktrees } | { "method": "remove_worktree", "params": RemoveWorktree } | { "method": "get_note", "params": GetNote } | { "method": "write_note", "params": WriteNote } | { "method": "list_agents", "params": ListAgents } | { "method": "get_setup", "params": GetSetup } | { "method": "get_settings", "params": GetSettings } | { "method": "update_settings", "params": UpdateSettings } | { "method": "open_in_editor", "params": OpenInEditor } | { "method": "check_system", "params": CheckSystem } | { "method": "check_agent", "params": CheckAgent } | { "method": "list_registry", "params": ListRegistry } | { "method": "install_agent", "params": InstallAgent } | { "method": "remove_agent", "params": RemoveAgent } | { "method": "sign_in_agent", "params": SignInAgent } | { "method": "type_in_sign_in", "params": TypeInSignIn } | { "method": "cancel_agent_job", "params": CancelAgentJob } | { "method": "forget_agent_key", "params": ForgetAgentKey } | { "method": "list_agent_sessions", "params": ListAgentSessions } | { "method": "import_session", "params": ImportSession } | { "method": "list_folders", "params": ListFolders } | { "method": "list_machines", "params": ListMachines } | { "method": "add_machine", "params": AddMachine } | { "method": "reconnect_machine", "params": ReconnectMachine } | { "method": "install_on_machine", "params": InstallOnMachine } | { "method": "remove_machine", "params": RemoveMachine } | { "method": "on_machine", "params": OnMachine } | { "method": "read_copy", "params": ReadCopy } | { "method": "get_host_status", "params": GetHostStatus } | { "method": "stop_host", "params": StopHost };
 
 export type RequestId = string;
 
@@ -745,7 +868,11 @@ export type SessionId = string;
  */
 export type SessionState = { session: SessionSummary, hold: BackgroundHold, controls: Controls, queue: Queue, agent: AgentState, };
 
-export type SessionSummary = { id: SessionId, title: string, cwd: string, agent: AgentId, agentName: string, status: Status, completionReason: CompletionReason | null, turnCompleted: boolean, resumable: boolean, activity: Activity, 
+export type SessionSummary = { id: SessionId, title: string, cwd: string, 
+/**
+ * The folder that it was started from, if it works in a worktree of its own.
+ */
+project?: string, agent: AgentId, agentName: string, status: Status, completionReason: CompletionReason | null, turnCompleted: boolean, resumable: boolean, activity: Activity, 
 /**
  * The line under the title in the list, such as "Waiting on 2 tasks". May be empty.
  */
@@ -778,7 +905,11 @@ export type SettingValues = { defaultAgent: AgentId | null, editor: string | nul
 /**
  * By their keys under `[hold]`, as one would write them: `24h`.
  */
-holdTimes: { [key in string]: string }, warmSessions: number, outOfTurn: PermissionPolicy, frameLog: boolean, agents: { [key in string]: AgentValues }, mcpServers: { [key in string]: McpServerValues }, };
+holdTimes: { [key in string]: string }, warmSessions: number, 
+/**
+ * By their keys under `[hooks]`. A command that is not set is empty.
+ */
+hooks: { [key in string]: string }, outOfTurn: PermissionPolicy, frameLog: boolean, agents: { [key in string]: AgentValues }, mcpServers: { [key in string]: McpServerValues }, };
 
 export type SettingsFile = { path: string, values: SettingValues, };
 
@@ -827,6 +958,11 @@ export type StopScope = "reply" | "waiting" | "everything";
  * Answered once the task reads "stopping". A refusal arrives as the task's `notice`.
  */
 export type StopSessionAsyncTask = { sessionId: SessionId, taskId: TaskId, };
+
+/**
+ * A stretch of a session, between two checkpoints.
+ */
+export type Stretch = { "type": "turn", number: number, } | { "type": "since", turn: number, } | { "type": "undo", number: number, };
 
 export type Task = { id: TaskId, name: string, kind: TaskKind, state: TaskState, exitCode: number | null, canStop: boolean, keepRunning: boolean, 
 /**
@@ -890,6 +1026,11 @@ export type ToolStatus = "pending" | "running" | "completed" | "failed" | "stopp
 
 export type Topic = { "type": "sessions" } | { "type": "agents" } | { "type": "machines" } | { "type": "on_machine", machine: MachineName, topic: Topic, } | { "type": "session", sessionId: SessionId, helper: TaskId | null, };
 
+/**
+ * Trusts these very words in that folder's repository, or stops trusting them.
+ */
+export type TrustCommand = { sessionId?: SessionId | null, folder: string, command: ProjectCommand, };
+
 export type Turn = { number: number, outcome: TurnOutcome, 
 /**
  * The turn's first row.
@@ -911,6 +1052,22 @@ cursor: string | null, };
 export type TurnOutcome = "running" | "completed" | "stopped" | "failed";
 
 export type TypeInSignIn = { id: AgentId, text: string, };
+
+/**
+ * In rising order of gravity.
+ */
+export type UndoAction = "restore" | "delete" | "merge" | "conflict";
+
+/**
+ * All of it or none, and gives the undo's number. Files that the agent did not report need `confirmed`.
+ */
+export type UndoChanges = { sessionId: SessionId, stretch: Stretch, paths: Array<string> | null, confirmed: boolean, };
+
+export type UndoFile = { path: string, action: UndoAction, 
+/**
+ * False if the agent did not report editing it, so that the change may be the user's own.
+ */
+reported: boolean, };
 
 /**
  * A null field stays as it is.
@@ -942,6 +1099,21 @@ export type UsageLimit = { label: string, usedPercent: number | null,
  * RFC 3339.
  */
 resetsAt: string | null, exceeded: boolean, };
+
+export type Worktree = { path: string, 
+/**
+ * The top of the working tree that it was made from.
+ */
+project: string, branch: string, 
+/**
+ * The sessions that work in it.
+ */
+sessions: Array<SessionId>, };
+
+/**
+ * Sends the prompt that asks for the note.
+ */
+export type WriteNote = { sessionId: SessionId, messageId: MessageId, };
 
 export type Requests = {
   create_session: { params: CreateSession, reply: SessionSummary },
@@ -976,6 +1148,22 @@ export type Requests = {
   read_attachment: { params: ReadAttachment, reply: string },
   discard_attachment: { params: DiscardAttachment, reply: null },
   find_files: { params: FindFiles, reply: ProjectFiles },
+  get_changes: { params: GetChanges, reply: ChangesOverview },
+  list_changed_files: { params: ListChangedFiles, reply: ChangedFiles },
+  read_hunks: { params: ReadHunks, reply: string },
+  read_patch: { params: ReadPatch, reply: string },
+  plan_undo: { params: PlanUndo, reply: Array<UndoFile> },
+  undo_changes: { params: UndoChanges, reply: number },
+  get_publishing: { params: GetPublishing, reply: Publishing },
+  commit_changes: { params: CommitChanges, reply: Outcome },
+  push_changes: { params: PushChanges, reply: Outcome },
+  open_pull_request: { params: OpenPullRequest, reply: Outcome },
+  list_project_commands: { params: ListProjectCommands, reply: Array<ProjectCommand> },
+  trust_command: { params: TrustCommand, reply: null },
+  list_worktrees: { params: ListWorktrees, reply: Array<Worktree> },
+  remove_worktree: { params: RemoveWorktree, reply: null },
+  get_note: { params: GetNote, reply: NoteState },
+  write_note: { params: WriteNote, reply: null },
   list_agents: { params: ListAgents, reply: Array<AgentInfo> },
   get_setup: { params: GetSetup, reply: SetupState },
   get_settings: { params: GetSettings, reply: SettingsFile },
