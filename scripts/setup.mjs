@@ -21,6 +21,7 @@ const TEST_PROGRAMS = {
   ssh: "openssh-client",
   sshd: "openssh-server",
   sqlite3: "sqlite3",
+  prlimit: "util-linux",
   zsh: "zsh",
   fish: "fish",
   pgrep: "procps",

@@ -4,6 +4,8 @@ import { createInterface } from "node:readline";
 import type { Event, Requests, Row, SessionState, Topic } from "../../src/api/generated.ts";
 import { until } from "./wait.ts";
 
+const HUNG_UP = { type: "error", error: { code: "disconnected", message: "The host closed the connection." } };
+
 export const message = (text: string) => ({ id: crypto.randomUUID(), text, attachments: [] });
 
 /** What a window would show, worked out from a subscription's events alone. */
@@ -64,8 +66,7 @@ export class Api {
     // Tests kill the host. What was waiting learns of it on close.
     lines.on("error", () => api.close());
     api.#socket.on("close", () => {
-      const error = { code: "disconnected", message: "The host closed the connection." };
-      for (const listener of api.#listeners.values()) listener({ type: "error", error });
+      for (const listener of api.#listeners.values()) listener(HUNG_UP);
     });
     return api;
   }
@@ -76,6 +77,7 @@ export class Api {
 
   call<Method extends keyof Requests>(method: Method, params: Partial<Requests[Method]["params"]> = {}) {
     return new Promise<Requests[Method]["reply"]>((resolve, reject) => {
+      if (this.closed) return reject(failure(HUNG_UP));
       const id = this.#nextId++;
       this.#listeners.set(id, (frame) => (frame.type === "reply" ? resolve(frame.result) : reject(failure(frame))));
       this.#send({ type: "request", id, request: { method, params } });
@@ -84,6 +86,7 @@ export class Api {
 
   /** Returns once the snapshot is in. A view that does not acknowledge falls behind until `catchUp`. */
   async subscribe(topic: Topic, { acknowledge = true } = {}) {
+    if (this.closed) throw failure(HUNG_UP);
     const id = this.#nextId++;
     let batch = 0;
     const catchUp = () => {

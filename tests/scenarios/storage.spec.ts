@@ -1,0 +1,122 @@
+import { chmodSync, readFileSync, writeFileSync } from "node:fs";
+import { sql } from "./database.ts";
+import { expect, gate, test, textsOf, until } from "./stories.ts";
+
+/** A data folder with one finished session, and no host. */
+async function withHistory(holdfast) {
+  const session = await holdfast.start("Remember this", { agent: "fake" });
+  await session.settled();
+  await holdfast.stopHost();
+  return { session, file: `${holdfast.sandbox.data}/holdfast.db` };
+}
+
+test("a database from a newer version is refused, and left as it is", async ({ holdfast, sandbox, fake: _fake }) => {
+  const { file } = await withHistory(holdfast);
+  await sql(sandbox, "INSERT INTO _sqlx_migrations VALUES (9999, 'to come', CURRENT_TIMESTAMP, 1, x'00', 0)");
+  const before = readFileSync(file);
+
+  expect(await holdfast.cli("list")).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/newer Holdfast.*Update/s),
+  });
+  expect(readFileSync(file).equals(before)).toBe(true);
+});
+
+const damages = {
+  "cut short": (bytes: Buffer) => bytes.subarray(0, 3 * 4096 + 100),
+  "overwritten after its first page": (bytes: Buffer) => bytes.fill(0x5a, 4096),
+};
+for (const [kind, damage] of Object.entries(damages)) {
+  test(`a database that is ${kind} is named with a next step, and left as it is`, async ({ holdfast, fake: _fake }) => {
+    const { file } = await withHistory(holdfast);
+    const damaged = damage(readFileSync(file));
+    writeFileSync(file, damaged);
+
+    const { status, stderr } = await holdfast.cli("list");
+    expect(status).toBe(1);
+    expect(stderr).toContain(file);
+    expect(stderr).toMatch(/move|restore|backup/i);
+    expect(readFileSync(file).equals(damaged)).toBe(true);
+  });
+}
+
+test("a read-only data folder is named, and works again once mended", async ({ holdfast, sandbox, fake: _fake }) => {
+  const { session, file } = await withHistory(holdfast);
+  chmodSync(file, 0o400);
+  chmodSync(sandbox.data, 0o500);
+  // Root writes whatever the mode says, unless it gives that power up.
+  const asUser =
+    process.getuid!() === 0 ? ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"] : ["env"];
+  const { status, stderr } = await sandbox.spawn(asUser[0], [
+    ...asUser.slice(1),
+    holdfast.program,
+    "send",
+    session.id,
+    "More",
+  ]).exited;
+  chmodSync(sandbox.data, 0o700);
+  chmodSync(file, 0o600);
+
+  expect(status).toBe(1);
+  expect(stderr).toContain(sandbox.data);
+  expect(textsOf(await session.show(), "user")).toEqual(["Remember this"]);
+});
+
+test.describe("a disk that takes no more", () => {
+  /** A limit on the size of the host's files stands in for it, as that needs no rights. */
+  async function hostOnSmallDisk({ holdfast, sandbox }) {
+    sandbox.settings({ debug: { frame_log: false } });
+    sandbox.spawn("bash", ["-c", `trap '' XFSZ; exec "$0" host run`, holdfast.program]);
+    await until(() => sandbox.has(`${sandbox.data}/host.sock`));
+    const { hostPid } = await holdfast.api();
+    const limit = async (size: string) => {
+      const { stderr } = await sandbox.spawn("prlimit", [`--pid=${hostPid}`, `--fsize=${size}:`]).exited;
+      expect(stderr).toBe("");
+    };
+    return { fill: () => limit("1"), free: () => limit("unlimited") };
+  }
+
+  test("refuses a message that it cannot keep, and takes it once there is room", async ({
+    holdfast,
+    sandbox,
+    fake,
+  }) => {
+    const disk = await hostOnSmallDisk({ holdfast, sandbox });
+    const session = await holdfast.start("Remember this", { agent: "fake" });
+    await session.settled();
+
+    await disk.fill();
+    await expect(session.send("And this")).rejects.toMatchObject({
+      code: "storage",
+      message: expect.stringMatching(/disk/),
+    });
+    expect(fake.calls("session/prompt")).toHaveLength(1);
+
+    await disk.free();
+    await holdfast.ok("send", session.id, "And this");
+    expect(textsOf(await session.show(), "user")).toEqual(["Remember this", "And this"]);
+    expect(await sql(sandbox, "PRAGMA integrity_check")).toBe("ok");
+  });
+
+  test("mid-reply is told to the watcher, and leaves nothing reading running", async ({ holdfast, sandbox, fake }) => {
+    const disk = await hostOnSmallDisk({ holdfast, sandbox });
+    const midway = gate();
+    fake.on("Write it", async (agent) => {
+      agent.say("The first half.");
+      await midway.pass();
+      agent.say(" The second half.");
+    });
+    const session = await holdfast.start("Write it", { agent: "fake" });
+    const watch = holdfast.spawn(["watch", session.id]);
+    await watch.prints("The first half.");
+
+    await disk.fill();
+    midway.open();
+    await watch.prints(/disk/);
+
+    await disk.free();
+    expect(textsOf(await session.settled(), "assistant")[0]).toContain("The first half.");
+    expect(await holdfast.ok("send", session.id, "Go on")).toContain("OK.");
+    expect(await sql(sandbox, "PRAGMA integrity_check")).toBe("ok");
+  });
+});
