@@ -4,11 +4,10 @@
   import Lines from "../virtual/Lines.svelte";
   import DiffStat from "./DiffStat.svelte";
   import Highlighted from "./Highlighted.svelte";
-  import { parseHunks } from "./hunks";
+  import { parseHunks, SIGNS } from "./hunks";
 
   let { diff }: { diff: FileDiff } = $props();
 
-  const SIGNS = { added: "+", removed: "−", same: "", note: "" };
   const hunks = $derived(diff.hunks);
   const lines = $derived(parseHunks(hunks));
   const language = $derived(diff.path.split(/[./]/).at(-1) ?? "");

@@ -3,7 +3,11 @@ export interface DiffLine {
   text: string;
   /** In the new file, or in the old one for a removed line. */
   number: number | null;
+  /** For a line that both files have. */
+  oldNumber?: number;
 }
+
+export const SIGNS = { added: "+", removed: "−", same: "", note: "" };
 
 export function parseHunks(hunks: string): DiffLine[] {
   const lines: DiffLine[] = [];
@@ -17,10 +21,7 @@ export function parseHunks(hunks: string): DiffLine[] {
     } else if (line.startsWith("+")) lines.push({ kind: "added", text, number: after++ });
     else if (line.startsWith("-")) lines.push({ kind: "removed", text, number: before++ });
     else if (line.startsWith("\\")) lines.push({ kind: "note", text: text.trim(), number: null });
-    else {
-      lines.push({ kind: "same", text, number: after++ });
-      before++;
-    }
+    else lines.push({ kind: "same", text, number: after++, oldNumber: before++ });
   }
   return lines;
 }

@@ -1,7 +1,8 @@
 <script lang="ts">
   import Clock from "@lucide/svelte/icons/clock";
   import { untrack } from "svelte";
-  import { call, type Delivery, type SessionState } from "../api";
+  import { call, type Delivery, type Message, type SessionState } from "../api";
+  import { commentsFor } from "../changes/comments.svelte";
   import Button from "../design/Button.svelte";
   import { draftFor } from "./draft.svelte";
   import DraftBox from "./DraftBox.svelte";
@@ -24,7 +25,8 @@
 
   function send(delivery: Delivery) {
     if (!draft.ready) return;
-    void draft.send((message) => call("send_message", { sessionId, message, delivery }));
+    const deliver = (message: Message) => call("send_message", { sessionId, message, delivery });
+    void draft.send((message) => commentsFor(sessionId).sendWith(message, deliver));
     onsend();
     box.focus();
   }

@@ -1,12 +1,13 @@
 import { call, toProblem, type Attachment, type Message, type Problem, type SessionId } from "../api";
 import { upload } from "../attachments/upload";
+import { callFor } from "../machines/chosen.svelte";
 import { isMentioned } from "./trigger";
 
 const SAVE_EVERY_MS = 250;
 const RETRY_MS = 2000;
 
 /** `crypto.randomUUID` is missing from a page that came over plain http. */
-const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+export const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 /** A message being written. The host keeps a copy of it, and it is cleared only once the host has stored the message. */
 export class Draft {
@@ -86,7 +87,7 @@ export class Draft {
     const rest = this.#attachments.filter((attachment) => attachment.type !== "stored" || attachment.id !== id);
     this.#change(this.#text, rest);
     await this.save();
-    await call("discard_attachment", { sessionId: this.sessionId, id });
+    await callFor("discard_attachment", { sessionId: this.sessionId, id });
   }
 
   /** The file goes with the message for as long as the text names it. */
@@ -121,7 +122,8 @@ export class Draft {
   }
 
   #saveIn(ms: number) {
-    this.#saveTimer ??= setTimeout(() => {
+    if (this.#saveTimer !== undefined) return;
+    this.#saveTimer = setTimeout(() => {
       this.#saveTimer = undefined;
       void this.save();
     }, ms);

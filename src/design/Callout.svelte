@@ -5,6 +5,7 @@
   import TriangleAlert from "@lucide/svelte/icons/triangle-alert";
   import type { Snippet } from "svelte";
   import type { Level } from "../api";
+  import Link from "./Link.svelte";
 
   interface Props {
     message: string;
@@ -23,7 +24,9 @@
   <Icon size={15} aria-hidden="true" />
   <div class="stack grow">
     <p class="verbatim">{message}</p>
-    {#if detail}
+    {#if detail && /^https:\/\/\S+$/.test(detail)}
+      <p class="verbatim"><Link href={detail}>{detail}</Link></p>
+    {:else if detail}
       <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
       <pre class="verbatim" tabindex="0">{detail}</pre>
     {/if}

@@ -13,6 +13,7 @@
   import { callOn, Problem, type Message } from "../api";
   import { currentRoute, navigate, sessionHref } from "../app/route";
   import Screen from "../app/Screen.svelte";
+  import PlaceField from "../changes/PlaceField.svelte";
   import { draftFor } from "../composer/draft.svelte";
   import DraftBox from "../composer/DraftBox.svelte";
   import Button from "../design/Button.svelte";
@@ -27,6 +28,7 @@
 
   const draft = draftFor(null);
   let box: DraftBox;
+  let place: PlaceField;
 
   const setup = $derived(setupOn(chosen.machine));
   const itsSessions = $derived(
@@ -37,7 +39,7 @@
     setup.agents.map((entry) => entry.agent).filter(({ installed }) => installed || chosen.machine),
   );
   const usual = $derived(agents.find((info) => info.default) ?? agents.find(({ demo }) => !demo) ?? agents[0]);
-  const recent = $derived([...new Set(itsSessions.map(({ cwd }) => cwd))].slice(0, RECENT_FOLDERS));
+  const recent = $derived([...new Set(itsSessions.map(({ cwd, project }) => project ?? cwd))].slice(0, RECENT_FOLDERS));
   const folder = $derived(picked.folder ?? recent[0] ?? "");
   const agent: AgentChoice | null = $derived(picked.agent ?? (usual ? { type: "known", id: usual.id } : null));
   const isDemo = $derived(agents.some(({ id, demo }) => demo && agent?.type === "known" && agent.id === id));
@@ -49,7 +51,15 @@
 
   async function create(message: Message) {
     if (!folder.trim()) throw new Problem("invalid", "Choose the folder that the agent will work in.");
-    const params = { cwd: folder.trim(), agent, message, permissions: null, capMs: null, options: {} };
+    const params = {
+      cwd: folder.trim(),
+      agent,
+      message,
+      permissions: null,
+      capMs: null,
+      options: {},
+      ...place.placement(),
+    };
     const session = await callOn(chosen.machine, "create_session", $state.snapshot(params));
     if (currentRoute().screen === "new") navigate(sessionHref(session.id));
   }
@@ -70,6 +80,7 @@
     </div>
     <MachineField />
     <FolderField bind:folder={() => folder, (path) => (picked.folder = path)} {recent} />
+    <PlaceField bind:this={place} folder={folder.trim()} sessions={itsSessions} />
     <AgentField bind:choice={() => agent, (choice) => (picked.agent = choice)} {agents} />
     <DraftBox bind:this={box} {draft} cwd={folder.trim()} placeholder="Describe the work" rows={3} onenter={start}>
       <span class="grow">

@@ -1,6 +1,7 @@
 <!-- @component All that is live or waits for the user, between the transcript and the bottom of the window. -->
 <script lang="ts">
   import type { SessionState } from "../api";
+  import CommentsBar from "../changes/CommentsBar.svelte";
   import Composer from "../composer/Composer.svelte";
   import CopyNote from "../machines/CopyNote.svelte";
   import QueueView from "../queue/QueueView.svelte";
@@ -21,6 +22,7 @@
   <div class="attached">
     <Tray {state} />
     {#if queue.items.length > 0}<QueueView sessionId={session.id} {queue} />{/if}
+    <CommentsBar />
   </div>
   {#if session.remote?.state !== "lost"}<Composer {state} {onsend} />{/if}
 </div>

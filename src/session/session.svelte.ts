@@ -1,4 +1,5 @@
 import { call, type Event, type SessionId, type SessionState, type StopScope } from "../api";
+import { Review } from "../changes/review.svelte";
 import { report } from "../design/toasts.svelte";
 import { Turns } from "../minimap/turns.svelte";
 import { Transcript } from "../transcript/transcript.svelte";
@@ -19,11 +20,13 @@ export class OpenSession {
   deleted = $state(false);
   readonly transcript: Transcript;
   readonly turns: Turns;
+  readonly review = new Review();
 
   constructor(readonly id: SessionId) {
     this.turns = new Turns(id);
     this.transcript = new Transcript(id, null, (event) => {
       this.turns.apply(event);
+      this.review.apply(event);
       if (event.type === "session-snapshot") this.state = event.state;
       if (event.type === "session-deleted") this.deleted = true;
       const change = changeIn(event);

@@ -24,19 +24,19 @@ export function groupSessions(sessions: SessionSummary[], showArchived: boolean)
     else if (session.archived) archived.push(entry);
     else if (session.pinned) pinned.push(entry);
     else {
-      const place = `${session.remote ? `${session.remote.machine}:` : ""}${session.cwd}`;
+      const place = `${session.remote ? `${session.remote.machine}:` : ""}${session.project ?? session.cwd}`;
       if (!projects.get(place)?.entries.push(entry)) projects.set(place, { first: session, entries: [entry] });
     }
   }
   const group = (name: string, entries: Entry[] = [], path?: string): Entry[] =>
     entries.length > 0 ? [{ type: "heading", key: `heading ${path ?? name}`, name, path }, ...entries] : [];
   const archive: Entry[] = archived.length > 0 ? [{ type: "archive", key: "archive", count: archived.length }] : [];
-  const names = projectNames([...new Set([...projects.values()].map(({ first }) => first.cwd))]);
+  const names = projectNames([...new Set([...projects.values()].map(({ first }) => first.project ?? first.cwd))]);
   return [
     ...group("Needs you", asking),
     ...group("Pinned", pinned),
     ...[...projects].flatMap(([place, { first, entries }]) =>
-      group(withMachine(names.get(first.cwd) ?? place, first), entries, place),
+      group(withMachine(names.get(first.project ?? first.cwd) ?? place, first), entries, place),
     ),
     ...archive,
     ...(showArchived ? archived : []),

@@ -3,6 +3,7 @@
   import Section from "../agents/Section.svelte";
   import { setup } from "../agents/setup.svelte";
   import Screen from "../app/Screen.svelte";
+  import HookSettings from "../changes/HookSettings.svelte";
   import McpServers from "./McpServers.svelte";
   import Setting from "./Setting.svelte";
   import SettingsMistake from "./SettingsMistake.svelte";
@@ -101,6 +102,8 @@
         />
       </ul>
     </Section>
+
+    <HookSettings hooks={values.hooks} />
 
     <McpServers servers={values.mcpServers} />
 

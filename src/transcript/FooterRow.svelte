@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { Row, RowBody } from "../api";
+  import TurnChanges from "../changes/TurnChanges.svelte";
   import Callout from "../design/Callout.svelte";
   import CopyButton from "../design/CopyButton.svelte";
   import { money } from "../format/amounts";
@@ -27,6 +28,7 @@
   <div class="failure"><Callout message={row.text} detail={footer.problem?.detail} announce={false} /></div>
 {/if}
 <div class="footer line muted small">
+  {#if footer.changes?.files}<TurnChanges turn={row.turn} changes={footer.changes} />{/if}
   <span>{facts.filter(Boolean).join(" · ")}</span>
   {#if reply !== null}<CopyButton label="Copy reply" text={() => transcript.textOf(reply)} />{/if}
 </div>

@@ -4,6 +4,7 @@
   import CircleHelp from "@lucide/svelte/icons/circle-question-mark";
   import ShieldQuestion from "@lucide/svelte/icons/shield-question-mark";
   import type { RequestState, Row } from "../api";
+  import RetryButton from "../changes/RetryButton.svelte";
   import Badge, { type Tone } from "../design/Badge.svelte";
   import Callout from "../design/Callout.svelte";
   import CommandCard from "../output/CommandCard.svelte";
@@ -32,7 +33,9 @@
 </script>
 
 {#if body.type === "user"}
-  <UserRow sessionId={transcript.sessionId} text={row.text} attachments={body.attachments} {...toggle} />
+  <UserRow sessionId={transcript.sessionId} text={row.text} attachments={body.attachments} {...toggle}>
+    <RetryButton {row} />
+  </UserRow>
 {:else if body.type === "thought"}
   <Step icon={Brain} title="Thought" hint={toggle.expanded ? "" : gist(row.text)} {...toggle} />
 {:else if body.type === "work" && body.folded > 0}

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import type { Snippet } from "svelte";
   import type { Attachment, SessionId } from "../api";
   import AttachmentChip from "../attachments/AttachmentChip.svelte";
   import Button from "../design/Button.svelte";
@@ -13,16 +14,18 @@
     attachments: Attachment[];
     expanded: boolean;
     ontoggle: () => void;
+    /** More buttons, beside Copy. */
+    children: Snippet;
   }
 
-  let { sessionId, text, attachments, expanded, ontoggle }: Props = $props();
+  let { sessionId, text, attachments, expanded, ontoggle, children }: Props = $props();
 
   const start = $derived(text.slice(0, 2000).split("\n", 24).join("\n"));
   const clipped = $derived(start.length < text.trimEnd().length);
 </script>
 
 <div class="user">
-  <span class="copy"><CopyButton label="Copy message" text={() => text} /></span>
+  <span class="copy">{@render children()}<CopyButton label="Copy message" text={() => text} /></span>
   <div class={["bubble", { expanded }]}>
     <span class="visually-hidden">You:</span>
     {#if expanded}<PlainText {text} label="Whole message" />{:else}<p class="verbatim">
