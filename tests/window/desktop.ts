@@ -28,7 +28,7 @@ export class Desktop {
     this.#binary = binary;
   }
 
-  async start() {
+  async start(...displayOptions: string[]) {
     const sandbox = this.#sandbox;
     const display = sandbox.spawn("Xvfb", [
       "-displayfd",
@@ -39,6 +39,7 @@ export class Desktop {
       "-nolisten",
       "tcp",
       "-noreset",
+      ...displayOptions,
     ]);
     const config = sandbox.write(`${sandbox.root}/bus.conf`, busConfig(`${sandbox.root}/bus`));
     const bus = sandbox.spawn("dbus-daemon", [`--config-file=${config}`, "--print-address", "--nofork"]);

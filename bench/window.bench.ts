@@ -1,0 +1,133 @@
+import { readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Sandbox } from "../tests/harness/sandbox.ts";
+import { median, medians, percentile, report } from "./figures.ts";
+import type { Frames } from "./probes.ts";
+import { bench, closeWindows, launch, shown, stored } from "./rig.ts";
+import { endOf, inTranscript } from "./screen.ts";
+import { memoryMiB, percentOfACore, windowPids } from "./usage.ts";
+
+/** Long enough for a window to have drawn all that it will, and to have come to rest. */
+const SETTLING_MS = 4000;
+
+const emptyWindow = (sandbox: Sandbox, programs: string) => sandbox.spawn(`${programs}/examples/empty-window`, []);
+
+/** The same picture, but for as many pixels as a blinking caret has. */
+function alike(a: Buffer, b: Buffer) {
+  const STRIP = 4096;
+  let differing = 0;
+  for (let start = 0; start < a.length && differing < 100; start += STRIP) {
+    const end = Math.min(a.length, start + STRIP);
+    if (a.compare(b, start, end, start, end) === 0) continue;
+    for (let at = start; at < end; at += 4) if (a[at] !== b[at]) differing++;
+  }
+  return differing < 100;
+}
+
+bench(
+  "start: until the display shows the finished window",
+  async ({ desktop, framebuffer, holdfast, sandbox, programs }) => {
+    /** A first start, which is not timed, shows what the finished window looks like. */
+    async function starter(start: () => unknown, after: () => Promise<unknown>) {
+      const bare = readFileSync(framebuffer);
+      start();
+      await sleep(SETTLING_MS);
+      const finished = readFileSync(framebuffer);
+      if (alike(finished, bare)) throw new Error("No window has appeared.");
+      const close = async () => (await closeWindows(sandbox), await after(), await sleep(300));
+      await close();
+      return async () => {
+        const began = performance.now();
+        start();
+        while (!alike(readFileSync(framebuffer), finished)) {
+          if (performance.now() - began > 30_000)
+            throw new Error("The window did not look as it did at its first start.");
+          await sleep(15);
+        }
+        const ms = performance.now() - began;
+        await close();
+        return ms;
+      };
+    }
+    const ms = await medians(5, {
+      empty: await starter(
+        () => emptyWindow(sandbox, programs),
+        async () => {},
+      ),
+      holdfast: await starter(
+        () => desktop.run(),
+        () => holdfast.stopHost(),
+      ),
+    });
+    report("start: an empty Tauri window", ms.empty, "ms");
+    report("start: Holdfast, with no host running", ms.holdfast, "ms");
+    report("start: against the empty window", ms.holdfast / ms.empty, "x", { atMost: 1.25 });
+  },
+);
+
+bench("screen: a flood, to its end on screen", async ({ holdfast, window }) => {
+  const ms = await median(3, async () => window.stream(await shown(holdfast, window), "flood 20000"));
+  report("flood 20000: end on screen", ms, "ms", { atMost: 820 });
+});
+
+bench("reopen: 10,000 items, and their memory", async ({ desktop, holdfast, sandbox, programs }) => {
+  emptyWindow(sandbox, programs);
+  const [short, long] = [await stored(holdfast, "history 100"), await stored(holdfast, "history 10000")];
+  await holdfast.stopHost();
+  await sleep(SETTLING_MS);
+  const floor = memoryMiB(windowPids(sandbox));
+  await closeWindows(sandbox);
+
+  const window = await launch(desktop);
+  report("reopen 10,000 items: first after a restart", await window.reopen(long, endOf("history 10000")), "ms", {
+    atMost: 272,
+  });
+  report("reopen 10,000 items: unfold them", await window.time({ click: "Worked" }, inTranscript("Step 2")), "ms");
+  await sleep(SETTLING_MS);
+  const [windows, host] = [memoryMiB(windowPids(sandbox)), memoryMiB([(await holdfast.api()).hostPid])];
+  report("memory: an empty Tauri window", floor, "MiB");
+  report("memory: the window, with 10,000 items unfolded", windows, "MiB");
+  report("memory: the host", host, "MiB", { atMost: 25 });
+  report("memory: both, over the empty window", windows + host - floor, "MiB", { atMost: 100 });
+
+  const ms = await medians(7, {
+    short: () => window.reopen(short, endOf("history 100")),
+    long: () => window.reopen(long, endOf("history 10000")),
+  });
+  report("reopen 100 items", ms.short, "ms");
+  report("reopen 10,000 items", ms.long, "ms", { atMost: 272 });
+  report("reopen 10,000 items: against 100", ms.long / ms.short, "x", { atMost: 1.5 });
+});
+
+function reportFrames(what: string, { intervals, work }: Frames) {
+  report(`${what}: script and layout, p95`, percentile(work, 95), "ms", { atMost: 20 });
+  report(`${what}: script and layout, most`, percentile(work, 100), "ms", { atMost: 50 });
+  report(`${what}: frame to frame, p95`, percentile(intervals, 95), "ms");
+}
+
+bench("frames: streaming, and typing meanwhile", async ({ desktop, holdfast, window }) => {
+  const session = await shown(holdfast, window);
+  await window.stream(session, "history 10000");
+  reportFrames("100 chunks a second", await window.frames(() => window.stream(session, "flood 600 100")));
+
+  const typed = "the quick brown fox jumps over the lazy dog and types on";
+  const type = () => desktop.tool("xdotool", "type", "--delay", "150", typed);
+  const { keys } = await window.frames(() => Promise.all([window.stream(session, "flood 500 100"), type()]));
+  if (keys.length < typed.length / 2) throw new Error(`Only ${keys.length} keys reached the page.`);
+  report("typing meanwhile: key to frame, median", percentile(keys, 50), "ms");
+  report("typing meanwhile: key to frame, p95", percentile(keys, 95), "ms");
+});
+
+bench("holding: processor time while a task runs", async ({ holdfast, sandbox, window }) => {
+  const session = await shown(holdfast, window);
+  await window.stream(session, "tasks 1");
+  await session.holding(1);
+  await sleep(SETTLING_MS);
+  const { hostPid } = await holdfast.api();
+  const [host, windows] = await Promise.all([
+    percentOfACore([hostPid], 15_000),
+    percentOfACore(windowPids(sandbox), 15_000),
+  ]);
+  report("holding: host, of one core", host, "%", { atMost: 0.2 });
+  report("holding: window, of one core", windows, "%", { atMost: 1 });
+});
