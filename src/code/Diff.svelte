@@ -23,7 +23,7 @@
     <DiffStat added={diff.added} removed={diff.removed} />
   </div>
   {#if lines.length > 0}
-    <Lines {lines} label="Changes to {diff.path}">
+    <Lines {lines} textOf={({ text }) => text} label="Changes to {diff.path}">
       {#snippet children(run)}
         <Highlighted text={run.map((line) => line.text).join("\n")} {language}>
           {#snippet line(index, code)}

@@ -3,10 +3,18 @@ import type { FoundText, RowId } from "../api";
 import { occurrences } from "../search/matching";
 import type { Item } from "../transcript/items";
 import type { Transcript } from "../transcript/transcript.svelte";
+import { lineBoxes } from "./boxes";
 
 /** A match is in view when it is this far inside the transcript, clear of the Find bar. */
 const MARGIN = 70;
 const MOST_FRAMES = 600;
+
+/** The current match: its item, perhaps a run of lines in that, and how many matches come before it there. */
+interface Current {
+  key: string;
+  run?: { box: Element; index: number };
+  nth: number;
+}
 
 /** Where the text is drawn in an element. A match can span several nodes, as in highlighted code. */
 function rangesIn(element: Element, text: string): Range[] {
@@ -32,8 +40,7 @@ function rangesIn(element: Element, text: string): Range[] {
 export class Highlighter {
   #text = "";
   #rows = new Set<RowId>();
-  /** The current match: an item, and the how-manieth in it. */
-  #current: { key: string; nth: number } | null = null;
+  #current: Current | null = null;
   #reveals = 0;
 
   constructor(
@@ -76,27 +83,43 @@ export class Highlighter {
     while (items().length === 0) if (!(await nextFrame())) return false;
     const { row } = items()[0]!;
     if (row.body.type === "thought" && !transcript.isExpanded(row)) transcript.toggle(row);
-    const current = (this.#current = this.#locate(items(), match.nth));
+    const current = this.#locate(items(), match.nth);
+    this.#enterBox(current);
     if (!this.#inView(this.#currentRange())) transcript.goTo({ key: current.key, offset: 2 * MARGIN });
     if (!(await nextFrame())) return false;
 
-    const isDrawn = () => this.#currentRanges().length > current.nth;
-    if (!isDrawn() && row.body.type !== "assistant" && !transcript.isExpanded(row)) {
+    if (!this.#enterBox(current) && row.body.type !== "assistant" && !transcript.isExpanded(row)) {
       transcript.toggle(row);
       if (!(await nextFrame())) return false;
+      this.#enterBox(current);
     }
-    const exact = isDrawn();
-    // A long result or diff draws only the lines near its own scroll position.
-    for (const box of this.#currentElement()?.querySelectorAll(".scroller") ?? []) {
-      if (!this.#currentRange()) box.scrollTop = 0;
-      while ((await nextFrame()) && !this.#currentRange() && box.scrollTop + box.clientHeight < box.scrollHeight - 1) {
-        box.scrollTop += box.clientHeight + 1000;
-      }
-    }
+    await nextFrame();
     if (reveal !== this.#reveals) return false;
     this.#scrollTo(this.#currentRange());
     this.paint();
-    return exact;
+    return this.#currentRanges().length > (this.#current?.nth ?? 0);
+  }
+
+  /** A long result or diff draws only some of its lines. Shows those with the match, and says whether the item has it. */
+  #enterBox({ key, nth }: Current): boolean {
+    this.#current = { key, nth };
+    const loose = this.#currentRanges();
+    let boxed = 0;
+    for (const box of this.#boxes()) {
+      const before = loose.filter((range) => range.comparePoint(box, 0) > 0).length;
+      if (nth < boxed + before) break;
+      for (const [index, text] of lineBoxes.get(box)!.runs().entries()) {
+        const count = occurrences(text, this.#text).length;
+        if (nth < boxed + before + count) {
+          this.#current = { key, nth: nth - boxed - before, run: { box, index } };
+          if (this.#currentRanges().length === 0) lineBoxes.get(box)!.show(index);
+          return true;
+        }
+        boxed += count;
+      }
+    }
+    this.#current = { key, nth: nth - boxed };
+    return nth - boxed < loose.length;
   }
 
   /** Markdown is drawn in pieces, each an item of its own. */
@@ -114,9 +137,16 @@ export class Highlighter {
     return this.#current && this.region.querySelector(`[data-key="${this.#current.key}"] > [data-row]`);
   }
 
+  #boxes(): Element[] {
+    return [...(this.#currentElement()?.querySelectorAll(".lines") ?? [])].filter((box) => lineBoxes.has(box));
+  }
+
   #currentRanges(): Range[] {
-    const element = this.#currentElement();
-    return element ? rangesIn(element, this.#text) : [];
+    const run = this.#current?.run;
+    const element = run ? run.box.querySelector(`[data-key="${run.index}"]`) : this.#currentElement();
+    const boxes = run ? [] : this.#boxes();
+    const ranges = element ? rangesIn(element, this.#text) : [];
+    return ranges.filter((range) => !boxes.some((box) => box.contains(range.startContainer)));
   }
 
   #currentRange(): Range | undefined {

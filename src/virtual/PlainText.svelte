@@ -8,7 +8,7 @@
   const lines = $derived(text.split("\n").flatMap((line) => (line.length > 1000 ? line.match(/.{1,1000}/gsu)! : line)));
 </script>
 
-<Lines {lines} {label}>
+<Lines {lines} {label} textOf={String}>
   {#snippet children(run)}<pre class="verbatim">{run.join("\n") + "\n"}</pre>{/snippet}
 </Lines>
 
