@@ -12,6 +12,8 @@ use holdfast_api::{TaskId, ToolContent};
 use holdfast_session::{AgentEvent, CallId, ToolPatch, ToolUpdate};
 use tokio::time::Instant;
 
+use crate::dialect::trailer::{self, End};
+
 /// Of more than this at once, only the start of the file and the end are read.
 const HEAD_BYTES: u64 = 256 << 10;
 const TAIL_BYTES: u64 = 768 << 10;
@@ -19,6 +21,9 @@ const TAIL_BYTES: u64 = 768 << 10;
 /// Output is looked for often while it comes, and less often while it is silent or a flood.
 const BRISK: Duration = Duration::from_millis(100);
 const SLOW: Duration = Duration::from_secs(1);
+
+/// Claude Code may report a task's end a moment before it writes the trailer.
+const TRAILER_PATIENCE: Duration = Duration::from_millis(500);
 
 const READ_PATIENCE: Duration = Duration::from_secs(2);
 
@@ -39,6 +44,8 @@ struct Followed {
     file: Option<File>,
     position: u64,
     since: Instant,
+    /// What the trailer says, if the file ends in one.
+    end: Option<End>,
 }
 
 impl OutputFiles {
@@ -46,13 +53,22 @@ impl OutputFiles {
         Self { followed: HashMap::new(), pause: BRISK, next_read: Instant::now(), hung: false }
     }
 
-    pub fn follow(&mut self, session: &str, task: TaskId, call: CallId, path: PathBuf, events: &mut Vec<AgentEvent>) {
-        let expected: PathBuf = [session, "tasks", &format!("{task}.output")].iter().collect();
+    pub fn follow(
+        &mut self,
+        session: &str,
+        task: TaskId,
+        name: &str,
+        call: CallId,
+        path: PathBuf,
+        events: &mut Vec<AgentEvent>,
+    ) {
+        let expected: PathBuf = [session, "tasks", &format!("{name}.output")].iter().collect();
         let plain = path.is_absolute() && !path.components().any(|part| part == Component::ParentDir);
         if !plain || !path.ends_with(&expected) || expected.components().count() != 3 || expected.is_absolute() {
             events.push(given_up(call, "the agent named a file outside this task's folder"));
         } else if !self.hung {
-            self.followed.insert(task, Followed { call, path, file: None, position: 0, since: Instant::now() });
+            self.followed
+                .insert(task, Followed { call, path, file: None, position: 0, since: Instant::now(), end: None });
             (self.pause, self.next_read) = (BRISK, Instant::now());
         }
     }
@@ -77,11 +93,17 @@ impl OutputFiles {
         events.extend(news);
     }
 
-    /// The last read of a task that has ended.
-    pub async fn finish(&mut self, task: &TaskId, events: &mut Vec<AgentEvent>) {
-        if let Some(followed) = self.followed.remove_entry(task) {
+    /// The last read of a task that has ended. Gives what its trailer says.
+    pub async fn finish(&mut self, task: &TaskId, expect_trailer: bool, events: &mut Vec<AgentEvent>) -> Option<End> {
+        let deadline = Instant::now() + TRAILER_PATIENCE;
+        let mut followed = self.followed.remove_entry(task)?;
+        loop {
             events.extend(self.read(vec![followed]).await);
-            self.followed.remove(task);
+            followed = self.followed.remove_entry(task)?;
+            if followed.1.end.is_some() || !expect_trailer || Instant::now() > deadline {
+                return followed.1.end;
+            }
+            tokio::time::sleep(Duration::from_millis(10)).await;
         }
     }
 
@@ -138,7 +160,7 @@ impl Followed {
                 let mut bytes = Vec::new();
                 file.seek(SeekFrom::Start(start))?;
                 self.position = start + file.by_ref().take(end - start).read_to_end(&mut bytes)? as u64;
-                crate::dialect::trailer::take(&mut bytes);
+                self.end = trailer::take(&mut bytes);
                 emit(ToolUpdate::Output(bytes));
             }
         }

@@ -10,6 +10,9 @@ use crate::*;
 /// A cap whose end moves by less than this is the same cap.
 const CAP_JITTER_MS: u64 = 1000;
 
+/// After this long, "Thinking…" is only a guess.
+const STALL_MINUTES: u64 = 2;
+
 pub(crate) struct Published {
     state: SessionState,
     record: Record,
@@ -117,6 +120,17 @@ impl Session {
         }
     }
 
+    /// How long the agent has been silent in a reply. A running call explains a silence.
+    fn silent_minutes(&self) -> Option<u64> {
+        let unexplained =
+            self.summary.activity == Activity::Thinking && self.is_ready() && self.cards.current_step().is_none();
+        unexplained.then(|| self.now.up.saturating_sub(self.last_exchange).as_secs() / 60)
+    }
+
+    pub(crate) fn silence_deadline(&self) -> Option<Uptime> {
+        Some(self.last_exchange + Uptime::from_secs((self.silent_minutes()? + 1) * 60))
+    }
+
     fn controls(&self) -> Controls {
         let name = &self.summary.agent_name;
         let activity_label = match (self.summary.activity, self.tasks.holding().count()) {
@@ -128,7 +142,10 @@ impl Session {
             }
             (Activity::Stopping, _) => "Stopping…".into(),
             (Activity::NeedsAnswer, _) => "Waiting for your answer".into(),
-            (Activity::Thinking, _) => "Thinking…".into(),
+            (Activity::Thinking, _) => match self.silent_minutes() {
+                Some(minutes) if minutes >= STALL_MINUTES => format!("Nothing from {name} for {minutes} min"),
+                _ => "Thinking…".into(),
+            },
             (Activity::Waiting, 0) if !self.is_holding() => "Finishing…".into(),
             (Activity::Waiting, 0) => format!("Waiting for {name} to continue…"),
             (Activity::Waiting, tasks) => format!("Waiting on background task ({tasks})"),

@@ -11,10 +11,15 @@ impl Session {
         if self.summary.title.is_empty() {
             self.summary.title = one_line(&message.text, 80);
         }
+        // Between two turns, while the first is being recorded, the next message has its place already.
+        let is_next = |item: &QueuedMessage| {
+            item.delivery == Delivery::Now || (item.delivery == Delivery::AfterTurn && !self.queue.paused)
+        };
+        let in_line = self.turn.is_some() || self.queue.items.iter().any(is_next);
         let waits = match delivery {
             Delivery::Now => false,
-            Delivery::AfterTurn => self.turn.is_some(),
-            Delivery::AfterBackground => self.is_running(),
+            Delivery::AfterTurn => in_line,
+            Delivery::AfterBackground => in_line || self.is_running(),
         };
         // What has nothing to wait for goes ahead of a paused queue.
         let delivery = if waits { delivery } else { Delivery::Now };

@@ -33,6 +33,8 @@ pub struct Session {
     pub(crate) workload: crate::work::Workload,
 
     pub(crate) published: Published,
+    /// When the agent last reported anything, or was last given something to do.
+    pub(crate) last_exchange: Uptime,
     pub(crate) now: Now,
     pub(crate) effects: Vec<Effect>,
 }
@@ -57,6 +59,7 @@ impl Session {
             cards: Cards::default(),
             transcript: Transcript::default(),
             workload: Default::default(),
+            last_exchange: now.up,
             now,
             effects: Vec::new(),
         };
@@ -98,6 +101,7 @@ impl Session {
             self.hold_deadline(),
             self.tasks.deadline(),
             self.warm_deadline(),
+            self.silence_deadline(),
         ];
         deadlines.into_iter().flatten().min()
     }
@@ -129,6 +133,7 @@ impl Session {
     }
 
     pub(crate) fn tell(&mut self, command: AgentCommand) {
+        self.last_exchange = self.now.up;
         self.effects.push(Effect::Agent(command));
     }
 
@@ -170,6 +175,7 @@ impl Session {
     }
 
     fn hear(&mut self, event: AgentEvent) {
+        self.last_exchange = self.now.up;
         match event {
             AgentEvent::TaskEnded { id, state, exit_code, wakes } => self.task_ended(&id, state, exit_code, wakes),
             AgentEvent::StopFailed { id, reason } => self.task_stop_failed(&id, reason),

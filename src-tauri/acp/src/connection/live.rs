@@ -167,8 +167,8 @@ impl Live {
             match action {
                 Action::Request(purpose, method, params) => self.wire.request(purpose, method, params),
                 Action::Notify(method, params) => self.wire.notify(method, params),
-                Action::Follow { task, call, path } => {
-                    self.files.follow(self.dialect.session(), task, call, path, &mut self.events)
+                Action::Follow { task, name, call, path } => {
+                    self.files.follow(self.dialect.session(), task, &name, call, path, &mut self.events)
                 }
                 Action::EndProcesses(task) => self.end_processes(task).await,
                 Action::CommandFinished(call, command) => finished.push((call, command)),
@@ -187,12 +187,16 @@ impl Live {
         }
     }
 
-    async fn report(&mut self, event: AgentEvent) {
-        match &event {
+    async fn report(&mut self, mut event: AgentEvent) {
+        match &mut event {
             AgentEvent::StopFailed { id, .. } => drop(self.stopping.remove(id)),
             AgentEvent::TaskEnded { id, .. } if self.confirming.contains(id) => return,
-            AgentEvent::TaskEnded { id, .. } => {
-                self.files.finish(id, &mut self.events).await;
+            AgentEvent::TaskEnded { id, state, exit_code, .. } => {
+                let unstated =
+                    self.dialect.abilities().claude_code && exit_code.is_none() && *state != TaskState::Stopped;
+                if let Some(end) = self.files.finish(id, unstated, &mut self.events).await.filter(|_| unstated) {
+                    (*state, *exit_code) = end;
+                }
                 // The agent's word is not enough: a process that ignores SIGTERM outlives its shell.
                 if let Some((id, processes)) =
                     self.stopping.remove_entry(id).filter(|(_, processes)| !processes.is_empty())

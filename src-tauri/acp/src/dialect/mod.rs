@@ -38,8 +38,10 @@ pub enum Action {
     Report(AgentEvent),
     Request(Purpose, &'static str, Value),
     Notify(&'static str, Value),
+    /// `name` is the id that the file must be named after.
     Follow {
         task: TaskId,
+        name: String,
         call: CallId,
         path: PathBuf,
     },

@@ -29,7 +29,7 @@ pub struct Task {
     pub stop_asked: bool,
     /// How a helper's latest reply ended.
     pub outcome: Option<TaskState>,
-    pub followed: bool,
+    followed: bool,
 }
 
 /// What the agent knows the task as.
@@ -123,7 +123,7 @@ impl Dialect {
                 .and_then(|parent| self.tasks.known.get(parent))
                 .is_some_and(|parent| parent.stop_asked);
         self.tasks.known.insert(id.clone(), task);
-        self.follow_output(&id, Handle::AsyncTask);
+        self.follow_output(&id);
         if orphaned {
             self.stop_task(&id);
         }
@@ -199,13 +199,13 @@ impl Dialect {
     pub(super) fn output_file_named(&mut self, call: &str, path: PathBuf) {
         self.calls.entry(call.into()).or_default().output_file.get_or_insert(path);
         if let Some(task) = self.tasks.of_call(call) {
-            self.follow_output(&task, Handle::AsyncTask);
+            self.follow_output(&task);
         }
     }
 
-    /// Follows the file of a task with this handle. A helper's file is its raw history, not output.
-    pub(super) fn follow_output(&mut self, id: &TaskId, handle: Handle) {
-        let follows = |task: &&mut Task| task.handle == handle && task.kind != TaskKind::Helper && !task.followed;
+    /// A helper's file is its raw history, not output.
+    fn follow_output(&mut self, id: &TaskId) {
+        let follows = |task: &&mut Task| task.kind != TaskKind::Helper && !task.followed;
         let Some(task) = self.tasks.known.get_mut(id).filter(follows) else { return };
         let Some((call, path)) =
             task.call.clone().and_then(|call| Some(call.clone()).zip(self.calls.get(&call)?.output_file.clone()))
@@ -213,7 +213,17 @@ impl Dialect {
             return;
         };
         task.followed = true;
-        self.actions.push(Action::Follow { task: id.clone(), call: CallId(call), path });
+        let name = self
+            .calls
+            .get(&call)
+            .and_then(|call| call.launch_id.clone())
+            .filter(|_| self.abilities.protocol == crate::Protocol::V2);
+        self.actions.push(Action::Follow {
+            task: id.clone(),
+            name: name.unwrap_or_else(|| id.0.clone()),
+            call: CallId(call),
+            path,
+        });
         if !task.live {
             // It ended before its file was named. Saying so again brings about the one read.
             self.end_task(id, TaskState::Completed, None);

@@ -23,6 +23,8 @@ pub struct Call {
     /// Its result only says that it was launched.
     pub launched: bool,
     pub output_file: Option<PathBuf>,
+    /// Claude Code's own id for the task, which v2 states only in the launch's result.
+    pub launch_id: Option<String>,
     pub can_cancel: bool,
     is_shell: bool,
     pub has_terminal: bool,
@@ -208,8 +210,15 @@ impl Dialect {
             return false;
         }
         call.launched = true;
-        if let Some(end) = path.find(".output") {
-            self.output_file_named(id, path[..end + ".output".len()].into());
+        call.launch_id = launch
+            .split_once("ID: ")
+            .and_then(|(_, id)| id.split(|c: char| !c.is_ascii_alphanumeric()).next())
+            .map(Into::into);
+        let path = path.find(".output").map(|end| PathBuf::from(&path[..end + ".output".len()]));
+        // v2 streams the output too, but drops the start of a flood and can miss the last lines, exit code included.
+        // So the file is preferred, unless it is out of reach, as in a container.
+        if let Some(path) = path.filter(|path| !self.is_v2() || path.symlink_metadata().is_ok()) {
+            self.output_file_named(id, path);
         }
         true
     }

@@ -2,16 +2,13 @@
 
 use base64::Engine;
 use holdfast_api::{TaskId, TaskKind, TaskState};
-use holdfast_session::ToolUpdate;
+
 use serde_json::Value;
 
 use super::Dialect;
 use super::json::{integer, text, word};
 use super::tasks::{Handle, Task};
 use super::trailer::{self, End, exited};
-
-/// A whole output this long may be just the end of a longer one.
-const FLOOD_BYTES: usize = 4 << 10;
 
 #[derive(Default)]
 pub struct Terminal {
@@ -46,7 +43,7 @@ impl Dialect {
         if let Some(capabilities) = update.get("capabilities") {
             terminal.can_cancel = capabilities["cancel"].is_object();
         }
-        let (can_cancel, launched) = (terminal.can_cancel, known.launched);
+        let (can_cancel, launched, reads_file) = (terminal.can_cancel, known.launched, known.output_file.is_some());
 
         let (data, whole) =
             update["output"]["data"].as_str().map_or((update["data"].as_str(), false), |data| (Some(data), true));
@@ -55,7 +52,11 @@ impl Dialect {
                 if launched {
                     terminal.end = trailer::take(&mut bytes);
                 }
-                self.terminal_output(&id.into(), &call, bytes, whole);
+                match whole {
+                    _ if reads_file => {}
+                    true => self.whole_output(&call, bytes),
+                    false => self.more_output(&call, bytes),
+                }
             }
             Some(Err(_)) => self.unknown(None, "output that is not base64", update.to_string()),
             None => {}
@@ -84,20 +85,6 @@ impl Dialect {
             self.end_task(&task, state, exit_code);
         } else {
             self.call_result(&call, None, exit_code);
-        }
-    }
-
-    fn terminal_output(&mut self, task: &TaskId, call: &str, bytes: Vec<u8>, whole: bool) {
-        let launched = self.calls.get(call).is_some_and(|call| call.launched);
-        match self.tasks.known.get(task) {
-            Some(task) if task.followed => {}
-            // When Claude falls behind, it sends only the last bytes and does not say how many it left out. The file does.
-            Some(_) if launched && whole && bytes.len() >= FLOOD_BYTES => {
-                self.report_tool(None, call, ToolUpdate::OutputCleared);
-                self.follow_output(task, Handle::Terminal);
-            }
-            _ if whole => self.whole_output(call, bytes),
-            _ => self.more_output(call, bytes),
         }
     }
 

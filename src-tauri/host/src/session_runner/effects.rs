@@ -11,7 +11,6 @@ use super::{Runner, process_ended};
 use crate::clock;
 use crate::runners::Load;
 use crate::store::Change;
-use crate::subscription::Batch;
 
 impl Runner {
     pub(super) async fn carry_out(&mut self, effects: Vec<Effect>) -> ApiResult<ApiResult<()>> {
@@ -72,24 +71,7 @@ impl Runner {
         }
         changes.splice(..0, self.unsaved.take().map(|stored| Change::Create(stored.into())));
         if !changes.is_empty() {
-            let for_list = |change: &Change| {
-                matches!(
-                    change,
-                    Change::Event(
-                        Event::SessionStatusChanged { .. }
-                            | Event::SessionBackgroundHold { .. }
-                            | Event::Attention { .. }
-                    )
-                )
-            };
-            let for_list: Vec<_> =
-                changes.iter().filter(|change| for_list(change)).filter_map(Change::event).cloned().collect();
-            let _in_order = if for_list.is_empty() { None } else { Some(self.host.list_lock.read().await) };
-            let changes = self.host.store.commit(&self.id, changes).await?;
-            if !for_list.is_empty() {
-                self.host.tell_list(for_list);
-            }
-            self.feed.send(Batch::for_all(changes.into_iter().filter_map(Change::into_event).collect())).ok();
+            self.store_and_tell(changes).await?;
         }
         let stays = load.working || load.has_agent;
         self.present = stays.then(|| self.present.take().unwrap_or_else(|| self.host.presence.enter()));

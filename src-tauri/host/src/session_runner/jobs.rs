@@ -65,8 +65,9 @@ impl Runner {
         let (host, id) = (self.host.clone(), self.id.clone());
         match job {
             Job::Command { command, caller, reply } => {
+                self.answering = Some(reply);
                 let result = self.command(command, caller).await;
-                answer(reply, result.clone().flatten());
+                self.answering.take().into_iter().for_each(|reply| answer(reply, result.clone().flatten()));
                 return result.map(drop);
             }
             Job::State(reply) => answer(reply, Ok(self.session.state().clone())),

@@ -2,6 +2,7 @@
 
 mod effects;
 mod jobs;
+mod outage;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -32,6 +33,9 @@ struct Runner {
     host: Arc<Host>,
     id: SessionId,
     session: Session,
+    jobs: mpsc::UnboundedReceiver<Job>,
+    /// The client whose command is being stored.
+    answering: Option<Reply<()>>,
     agent: Option<SessionConnection>,
     caller: Option<Arc<Caller>>,
     feed: broadcast::Sender<Arc<Batch>>,
@@ -51,14 +55,23 @@ struct Runner {
 
 pub async fn run(host: Arc<Host>, id: SessionId, new: Option<Stored>, mut jobs: mpsc::UnboundedReceiver<Job>) {
     let ended = match Runner::open(host.clone(), id.clone(), new).await {
-        Ok(mut runner) => runner.serve(&mut jobs).await.inspect_err(|error| runner.abandon(error)),
+        Ok(mut runner) => {
+            std::mem::swap(&mut runner.jobs, &mut jobs);
+            let ended = runner.serve().await.inspect_err(|error| runner.abandon(error));
+            jobs = runner.jobs;
+            ended
+        }
         Err(error) => Err(error),
     };
-    if let Err(error) = ended {
-        host.runners.retire(&id, || true);
-        while let Ok(job) = jobs.try_recv() {
-            job.fail(error.clone());
-        }
+    let Err(error) = ended else { return };
+    host.runners.retire(&id, || true);
+    while let Ok(job) = jobs.try_recv() {
+        job.fail(error.clone());
+    }
+    if error.code == ErrorCode::Storage && host.store.is_live(&id).await.unwrap_or(false) {
+        // The store still says that it runs. The next runner corrects that, or comes here again.
+        tokio::time::sleep(Duration::from_secs(5)).await;
+        drop(host.ask(&id, None, Job::State));
     }
 }
 
@@ -76,6 +89,8 @@ impl Runner {
             host,
             id,
             session,
+            jobs: mpsc::unbounded_channel().1,
+            answering: None,
             agent: None,
             caller: None,
             feed: broadcast::Sender::new(FEED_BATCHES),
@@ -100,20 +115,20 @@ impl Runner {
     }
 
     /// An error ends the runner: what it holds is no longer what the store does.
-    async fn serve(&mut self, jobs: &mut mpsc::UnboundedReceiver<Job>) -> ApiResult<()> {
+    async fn serve(&mut self) -> ApiResult<()> {
         loop {
             let watches_processes = !self.session.processes().is_empty();
             let is_idle = self.present.is_none() && !watches_processes;
             tokio::select! {
                 biased;
-                Some(job) = jobs.recv() => self.work(job).await?,
+                Some(job) = self.jobs.recv() => self.work(job).await?,
                 () = clock::sleep_until(self.session.deadline()) => drop(self.step(vec![Input::Tick]).await?),
                 Some(Ok(input)) = self.waits.join_next() => drop(self.step(vec![input]).await?),
                 Some(done) = self.working.join_next() => self.worked(done).await?,
                 () = clock::sleep_until(watches_processes.then_some(self.next_process_check)) => self.check_processes().await?,
                 events = next_events(&mut self.agent, self.next_batch) => self.hear(events).await?,
                 () = self.feed.closed(), if is_idle => {
-                    if self.host.runners.retire(&self.id, || jobs.is_empty()) {
+                    if self.host.runners.retire(&self.id, || self.jobs.is_empty()) {
                         return Ok(());
                     }
                 }

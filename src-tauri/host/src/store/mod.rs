@@ -3,6 +3,7 @@
 pub mod changes;
 mod copies;
 mod drafts;
+mod migrate;
 mod options;
 mod output;
 mod rows;
@@ -79,12 +80,7 @@ impl Store {
             .synchronous(SqliteSynchronous::Normal);
         let mut connection =
             writing.pragma("journal_size_limit", "16777216").connect().await.map_err(|error| failed(&error))?;
-        sqlx::migrate!("../../migrations").run(&mut connection).await.map_err(|error| match error {
-            sqlx::migrate::MigrateError::VersionMissing(_) => {
-                failed(&"it was written by a newer Holdfast. Update Holdfast to open it")
-            }
-            error => failed(&error),
-        })?;
+        migrate::run(&mut connection, &migrate::MIGRATIONS, &path).await.map_err(|error| failed(&error))?;
         attempt(rows::seal_all(&mut connection)).await?;
         let readers = SqlitePoolOptions::new()
             .max_connections(4)
@@ -95,8 +91,15 @@ impl Store {
 
     /// Stores the changes, all or none, and hands them back.
     pub async fn commit(&self, session: &SessionId, changes: Vec<Change>) -> ApiResult<Vec<Change>> {
-        self.writer.commit(session.clone(), changes).await.inspect(|_| self.commits.send_replace(()))
-    }
+        let (result, changes) = self.try_commit(session, changes).await;
+result.map(|()| changes)
+}
+
+/// Hands the changes back after a failure too, to be tried again.
+pub async fn try_commit(&self, session: &SessionId, changes: Vec<Change>) -> (ApiResult<()>, Vec<Change>) {
+let (result, changes) = self.writer.commit(session.clone(), changes).await;
+(result.inspect(|()| self.commits.send_replace(())), changes)
+}
 
     /// Changes after each commit.
     pub fn commits(&self) -> watch::Receiver<()> {

@@ -43,7 +43,7 @@ impl Change {
 struct Commit {
     session: SessionId,
     changes: Vec<Change>,
-    reply: oneshot::Sender<ApiResult<Vec<Change>>>,
+    reply: oneshot::Sender<(ApiResult<()>, Vec<Change>)>,
 }
 
 /// `None` closes it.
@@ -62,7 +62,7 @@ impl Writer {
                     // One by one after a failure, so that it is only the session at fault that hears of it.
                     let result =
                         if together { Ok(()) } else { transact(&mut connection, std::slice::from_ref(&commit)).await };
-                    commit.reply.send(result.map(|()| commit.changes).map_err(Into::into)).ok();
+                    commit.reply.send((result.map_err(Into::into), commit.changes)).ok();
                 }
             }
             if let Err(error) = connection.close().await {
@@ -73,10 +73,10 @@ impl Writer {
         Self(sender)
     }
 
-    pub async fn commit(&self, session: SessionId, changes: Vec<Change>) -> ApiResult<Vec<Change>> {
+    pub async fn commit(&self, session: SessionId, changes: Vec<Change>) -> (ApiResult<()>, Vec<Change>) {
         let (reply, committed) = oneshot::channel();
         self.0.send(Some(Commit { session, changes, reply })).ok();
-        committed.await.unwrap_or_else(|_| Err(crate::runners::stopping()))
+        committed.await.unwrap_or_else(|_| (Err(crate::runners::stopping()), Vec::new()))
     }
 
     pub async fn close(&self) {

@@ -85,3 +85,12 @@ fn an_empty_message_is_refused() {
     world.send(" \n", Delivery::Now);
     assert_eq!(world.refusal.map(|error| error.code), Some(ErrorCode::Invalid));
 }
+
+#[test]
+fn a_message_sent_between_two_turns_keeps_its_place() {
+    let mut world = World::in_turn();
+    world.slow_work = true;
+    world.send("second", Delivery::AfterTurn).hear([DONE]).send("third", Delivery::AfterTurn);
+    world.finish_work().hear([DONE, DONE]);
+    assert_eq!(world.prompts(), ["first", "second", "third"]);
+}

@@ -118,3 +118,12 @@ fn automatic_approval_picks_allow_once_and_only_outside_a_turn() {
         [AgentCommand::Answer { request: 2, answer: Some(Answer::Option { id: "yes".into() }) }]
     );
 }
+
+#[test]
+fn a_silent_agent_is_shown_as_stalled_with_its_stop_on_offer() {
+    let mut world = World::in_turn();
+    assert_eq!(world.seconds(119).label(), "Thinking…");
+    assert_eq!(world.seconds(61).label(), "Nothing from Agent for 3 min");
+    assert_eq!(world.state().controls.stops[0].scope, StopScope::Reply);
+    assert_eq!(world.hear([said("Here.")]).label(), "Thinking…");
+}
