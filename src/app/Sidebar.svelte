@@ -123,6 +123,11 @@
     inset: 0;
     background: #0007;
   }
+  @media (pointer: coarse) {
+    a {
+      padding-block: 9px;
+    }
+  }
   @media (max-width: 720px) {
     nav {
       position: fixed;

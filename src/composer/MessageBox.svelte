@@ -30,6 +30,9 @@
 
   const ime = new ImeGuard();
 
+  /** An on-screen keyboard has no Shift+Enter, and would cover the transcript if it came unasked. */
+  const byTouch = matchMedia("(pointer: coarse)").matches;
+
   function handleKey(event: KeyboardEvent) {
     if (ime.takes(event)) {
       event.stopPropagation();
@@ -38,11 +41,14 @@
     }
     onkeydown?.(event);
     if (event.defaultPrevented || event.key !== "Enter" || event.shiftKey) return;
+    if (byTouch && !event.ctrlKey && !event.metaKey && !event.altKey) return;
     event.preventDefault();
     onenter(event);
   }
 
-  $effect(() => textarea?.focus());
+  $effect(() => {
+    if (!byTouch) textarea?.focus();
+  });
 </script>
 
 <div class="box">

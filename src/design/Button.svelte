@@ -72,4 +72,13 @@
   button:disabled {
     opacity: 0.5;
   }
+  @media (pointer: coarse) {
+    button {
+      min-height: 36px;
+      font-size: 13px;
+    }
+    .square {
+      width: 36px;
+    }
+  }
 </style>

@@ -1,6 +1,7 @@
 <script lang="ts">
   import Check from "@lucide/svelte/icons/check";
   import Copy from "@lucide/svelte/icons/copy";
+  import { Problem } from "../api";
   import Button from "./Button.svelte";
   import { report } from "./toasts.svelte";
 
@@ -8,6 +9,7 @@
   let copied = $state(false);
 
   async function copy() {
+    if (!navigator.clipboard) throw new Problem("invalid", "A browser copies only on https. Select the text instead.");
     const content = text();
     if (typeof content === "string") await navigator.clipboard.writeText(content);
     else {
