@@ -58,6 +58,9 @@ pub async fn run(serve: Serve, paths: Paths, json: bool) -> ApiResult<Exit> {
         }
     }
     print::note("Anyone with this link can run commands as you. Ctrl-C stops serving; sessions go on.");
+    if address.public.is_some() {
+        print::note(format!("Listening on {}", address.bound));
+    }
     if !serve.bind.is_loopback() {
         print::note("This address is open to the network, and not encrypted. Use it only inside a VPN or behind TLS.");
     }

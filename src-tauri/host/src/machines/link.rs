@@ -35,8 +35,12 @@ pub async fn keep(host: Arc<Host>, peer: Arc<Peer>) {
         }
         let remedy = failure.remedy;
         let quick = was_connected && pause.is_zero();
-        host.set_link(&peer, if quick { Link::Connecting { since: Instant::now() } } else { Link::Down(failure) })
-            .await;
+        let next = |link: &Link| match link {
+            _ if quick => Some(Link::Connecting { since: Instant::now() }),
+            Link::Down(before) if *before == failure => None,
+            _ => Some(Link::Down(failure)),
+        };
+        host.change_link(&peer, next).await;
         pause = (pause * 2).clamp(FIRST_PAUSE, LONGEST_PAUSE);
         tokio::select! {
             () = sleep(if remedy == Remedy::Wait { pause } else { PAUSE_FOR_USER }) => {}
@@ -60,8 +64,8 @@ async fn follow(host: &Arc<Host>, peer: &Arc<Peer>) -> Result<Infallible, Failur
         }
     };
     let ended: ApiResult<Failure> = tokio::select! {
-        ended = listing => ended,
-        ended = heartbeat(host, peer, &transport) => ended,
+        ended = between_writes(host, listing) => ended,
+        ended = between_writes(host, heartbeat(host, peer, &transport)) => ended,
         never = copier::keep_up(host, peer, client) => match never {},
         never = unsent::deliver(host, peer, client) => match never {},
     };
@@ -69,6 +73,13 @@ async fn follow(host: &Arc<Host>, peer: &Arc<Peer>) -> Result<Infallible, Failur
         ErrorCode::Disconnected => Failure::new(format!("The link to {} dropped.", peer.name), Remedy::Wait),
         _ => Failure::new(format!("The sessions of {} could not be read. {}", peer.name, error.message), Remedy::Wait),
     }))
+}
+
+/// The link's other work is dropped when this ends, and must not be left with a change stored but not in the table.
+async fn between_writes<T>(host: &Host, work: impl Future<Output = T>) -> T {
+    let ended = work.await;
+    drop(host.machines.writing.lock().await);
+    ended
 }
 
 /// Ends when the machine has fallen silent.

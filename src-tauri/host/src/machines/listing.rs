@@ -105,7 +105,9 @@ impl Table {
         let Some(copy) = self.copies.get(&new.summary.id) else { return new };
         if copy.summary.created_at != new.summary.created_at {
             // What was typed for the earlier session is kept, and goes to this one only if the user says so.
-            return Copy { unsent: Queue { paused: !copy.unsent.items.is_empty(), ..copy.unsent.clone() }, ..new };
+            let held = |item: &QueuedMessage| QueuedMessage { sending: false, ..item.clone() };
+            let items: Vec<_> = copy.unsent.items.iter().map(held).collect();
+            return Copy { unsent: Queue { paused: !items.is_empty(), items }, ..new };
         }
         if copy.summary == new.summary && copy.standing != Standing::Lost {
             return copy.clone();
@@ -149,14 +151,12 @@ impl Host {
     }
 
     /// For a link that is not connected. Its sessions may turn out to be on another machine.
-    pub(super) async fn set_link(&self, peer: &Peer, link: Link) {
+    pub(super) async fn change_link(&self, peer: &Peer, next: impl FnOnce(&Link) -> Option<Link>) {
         let _alone = self.machines.writing.lock().await;
         let about = {
             let mut table = self.machines.table();
             let Some(entry) = table.machines.get_mut(&peer.name) else { return };
-            if matches!((&entry.link, &link), (Link::Down(before), Link::Down(now)) if before == now) {
-                return;
-            }
+            let Some(link) = next(&entry.link) else { return };
             entry.link = link;
             entry.listed.clear();
             table.copies.iter().filter(|(_, copy)| copy.machine == peer.name).map(|(id, _)| id.clone()).collect()

@@ -102,14 +102,14 @@ impl Host {
     }
 
     pub async fn reconnect_machine(&self, name: &MachineName) -> ApiResult<Machine> {
-        let down = match self.machines.table().entry(name)? {
-            Entry { link: Link::Down(_), peer, .. } => Some(peer.clone()),
-            _ => None,
+        let peer = self.machines.table().entry(name)?.peer.clone();
+        let retry = |link: &Link| {
+            matches!(link, Link::Down(_)).then(|| {
+                peer.retry.notify_one();
+                Link::Connecting { since: Instant::now() }
+            })
         };
-        if let Some(peer) = down {
-            self.set_link(&peer, Link::Connecting { since: Instant::now() }).await;
-            peer.retry.notify_one();
-        }
+        self.change_link(&peer, retry).await;
         self.machines.after_try(name).await
     }
 

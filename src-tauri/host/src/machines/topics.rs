@@ -1,13 +1,14 @@
 //! Subscriptions to what is on another machine. Each outlives the link that it goes over.
 
 use std::collections::HashMap;
+use std::convert::Infallible;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use futures::FutureExt;
 use holdfast_api::*;
 use tokio::sync::{broadcast, mpsc, oneshot};
 
-use super::{REQUEST_PATIENCE, relay};
+use super::relay;
 use crate::host::Host;
 use crate::session_runner::Reply;
 use crate::store::unknown_session;
@@ -56,8 +57,8 @@ pub fn attach(host: &Arc<Host>, topic: &Topic, relays: &Relays, subscription: u6
             relays.lock().insert(subscription, requests);
             relay::run(host, id, helper, feed.clone(), pages).boxed()
         }
-        (topic, Some(id), _) => pass_on(host, topic, Err(id), feed.clone()).boxed(),
-        (topic, None, Some(machine)) => pass_on(host, topic, Ok(machine), feed.clone()).boxed(),
+        (topic, Some(id), _) => pass_on(host, topic, Place::OfSession(id), feed.clone()).boxed(),
+        (topic, None, Some(machine)) => pass_on(host, topic, Place::Machine(machine), feed.clone()).boxed(),
         (_, None, None) => watch_machines(host, feed.clone()).boxed(),
     };
     tokio::spawn(async move {
@@ -87,30 +88,29 @@ async fn watch_machines(host: Arc<Host>, feed: Sender) -> ApiResult<()> {
     }
 }
 
-/// A topic of which there is no copy, on a machine or on that of a session. It waits out a drop, but cannot begin in one.
-async fn pass_on(host: Arc<Host>, topic: Topic, place: Result<MachineName, SessionId>, feed: Sender) -> ApiResult<()> {
-    let machines = &host.machines;
-    let machine =
-        || place.clone().or_else(|id| Ok(machines.identity(&id).ok_or_else(|| unknown_session(&id))?.machine));
-    let link = || machine().and_then(|machine| machines.table().client(&machine));
-    machines.first_try(Some(&machine()?), REQUEST_PATIENCE).await;
-    let (mut client, mut changed) = (link()?, machines.changed.subscribe());
+/// A topic of which there is no copy, on a machine or on that of a session. It waits for the link, and outlives it.
+async fn pass_on(host: Arc<Host>, topic: Topic, place: Place, feed: Sender) -> ApiResult<()> {
+    let mut changed = host.machines.changed.subscribe();
     loop {
-        let followed: ApiResult<()> = async {
-            let mut upstream = client.subscribe(topic.clone())?;
+        let machine = match &place {
+            Place::Machine(name) => name.clone(),
+            Place::OfSession(id) => host.machines.identity(id).ok_or_else(|| unknown_session(id))?.machine,
+        };
+        let Err::<Infallible, ApiError>(error) = async {
+            let mut upstream = host.machines.table().client(&machine)?.subscribe(topic.clone())?;
             loop {
                 tell(&feed, upstream.next().await?);
             }
         }
         .await;
-        followed.or_else(|error| if error.code == ErrorCode::Disconnected { Ok(()) } else { Err(error) })?;
-        client = loop {
-            changed.changed().await.map_err(|_| crate::runners::stopping())?;
-            match link() {
-                Ok(client) if client.is_connected() => break client,
-                Err(error) if error.code == ErrorCode::NotFound => return Err(error),
-                _ => {}
-            }
-        };
+        if !matches!(error.code, ErrorCode::Disconnected | ErrorCode::Unreachable) {
+            return Err(error);
+        }
+        changed.changed().await.map_err(|_| crate::runners::stopping())?;
     }
+}
+
+enum Place {
+    Machine(MachineName),
+    OfSession(SessionId),
 }
