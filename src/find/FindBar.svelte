@@ -103,36 +103,29 @@
 
 <style>
   .find {
-    position: absolute;
-    z-index: 1;
-    top: 8px;
-    right: 16px;
-    width: min(360px, 100% - 32px);
-    padding: 4px;
-    border: 1px solid var(--border-strong);
-    border-radius: var(--radius-card);
-    background: var(--bg-field);
-    box-shadow: var(--shadow);
-  }
-  .find:has(input:focus) {
-    border-color: color-mix(in srgb, var(--accent) 70%, var(--border-strong));
+    flex: none;
+    padding: 6px max(var(--gutter), (100% - var(--column)) / 2);
+    border-bottom: 1px solid var(--border);
+    background: var(--bg-card);
   }
   .line {
     gap: 2px;
   }
   input {
+    margin-right: 8px;
     padding: 3px 8px;
-    border: 0;
-    outline: 0;
   }
   [role="status"] {
+    min-width: 76px;
     padding-right: 6px;
+    text-align: end;
   }
   .excerpt {
     padding: 4px 8px;
   }
   :global(::highlight(match)) {
     background-color: var(--match);
+    color: var(--text);
   }
   :global(::highlight(current-match)) {
     background-color: #f5b942;

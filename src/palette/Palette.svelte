@@ -42,7 +42,10 @@
   const entries: Entry[] = $derived([
     ...named.slice(0, MOST_SESSIONS).map((session) => ({ group: "Sessions" as const, session })),
     ...fittest(commands, query, ({ label }) => label).map((command) => ({ group: "Commands" as const, command })),
-    ...[...search.hits, ...(search.next === null ? [] : [null])].map((hit) => ({ group: "Messages" as const, hit })),
+    ...[...search.hits, ...(search.next === null || search.hits.length === 0 ? [] : [null])].map((hit) => ({
+      group: "Messages" as const,
+      hit,
+    })),
   ]);
   const note = $derived(
     search.problem?.message ??

@@ -6,18 +6,21 @@
 </script>
 
 <Dialog title="Keyboard shortcuts" {onclose}>
-  {#each Object.entries(SHEET) as [heading, shortcuts] (heading)}
-    <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
-    <section aria-label={heading} tabindex="0">
-      <h3 class="muted small">{heading}</h3>
-      {#each shortcuts as [does, keys] (does)}
-        <p class="line">
-          <span class="grow">{does}</span>
-          {#each spelled(keys).split(" ") as key (key)}<kbd>{key}</kbd>{/each}
-        </p>
-      {/each}
-    </section>
-  {/each}
+  <!-- It takes the focus, so that the arrow keys scroll it in a short window. -->
+  <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
+  <div class="stack" role="group" aria-label="Shortcuts" tabindex="0">
+    {#each Object.entries(SHEET) as [heading, shortcuts] (heading)}
+      <section>
+        <h3 class="muted small">{heading}</h3>
+        {#each shortcuts as [does, keys] (does)}
+          <p class="line">
+            <span class="grow">{does}</span>
+            {#each spelled(keys).split(" ") as key (key)}<kbd>{key}</kbd>{/each}
+          </p>
+        {/each}
+      </section>
+    {/each}
+  </div>
 </Dialog>
 
 <style>
@@ -25,8 +28,8 @@
     gap: 3px;
     padding-block: 3px;
   }
-  section {
-    outline-offset: 4px;
+  div {
+    outline: 0;
   }
   kbd {
     min-width: 20px;

@@ -22,16 +22,19 @@ export class Search {
     if (!this.busy) this.settled = this.#read(this.next);
   }
 
-  async #read(before: number | null): Promise<void> {
+  /** The host may answer a slow search in parts, so this reads on until it has `wanted` more hits or all of them. */
+  async #read(before: number | null, wanted = PAGE_HITS): Promise<void> {
     const query = this.#query;
     this.busy = true;
     try {
-      const { hits, next } = await call("search_sessions", { query, before, limit: PAGE_HITS });
+      const { hits, next } = await call("search_sessions", { query, before, limit: wanted });
+      wanted -= hits.length;
       [this.hits, this.next, this.problem] = [before === null ? hits : [...this.hits, ...hits], next, null];
     } catch (thrown) {
       [this.hits, this.next, this.problem] = [[], null, toProblem(thrown)];
     }
     if (query !== this.#query) return this.#read(null);
+    if (wanted > 0 && this.next !== null) return this.#read(this.next, wanted);
     this.busy = false;
   }
 }

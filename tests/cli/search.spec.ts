@@ -27,7 +27,7 @@ test("code, flags, quotes, Chinese and accents are found, before and after index
 }) => {
   await saying(holdfast, fake, (agent) => {
     agent.say(
-      'Call foo.bar(1) with -v, on a 5" disk. 我们的数据库很快。 Un CAFÉ à Zürich, NOT flakyCheckoutTest.',
+      'Call foo.bar(1) with -v, on a 5" disk. 我们的数据库很快。 Un CAFÉ à Zürich, NEAR flakyCheckoutTest.',
       "a",
     );
     agent.say("Neither foo bar nor v nor 据 数 is that.", "b");
@@ -43,7 +43,7 @@ test("code, flags, quotes, Chinese and accents are found, before and after index
     cafe: ["CAFÉ"],
     "zu\u0308rich": ["Zürich"],
     checkout: ["Checkout"],
-    NOT: ["NOT"],
+    NEAR: ["NEAR"],
     "zurich call": ["Zürich"],
     '"foo bar"': ["foo bar"],
     "foo*": [],

@@ -14,6 +14,8 @@ use text::Query;
 
 const MOST_HITS: u32 = 1000;
 const MOST_FOUND: usize = 2000;
+/// A search that has many rows to read answers in parts, so that the client can show them, or give it up.
+const PAGE_TIME: Duration = Duration::from_millis(250);
 const BACKLOG: usize = 100;
 /// Indexing waits until nothing has been stored for this long, but no longer than `PATIENCE`.
 const QUIET: Duration = Duration::from_millis(400);
@@ -33,19 +35,25 @@ impl Candidate {
 
 impl Host {
     /// The matching rows, newest first, with up to `each` excerpts apiece, until there are more than `most` excerpts.
+    /// If the deadline comes first, it also gives the id that was reached.
     async fn matches(
         &self,
         query: Option<Query>,
         scope: Scope<'_>,
         each: usize,
         most: usize,
-    ) -> ApiResult<Vec<(Candidate, Vec<Excerpt>)>> {
-        let Some(query) = query.map(Arc::new) else { return Ok(Vec::new()) };
+        deadline: Option<Instant>,
+    ) -> ApiResult<(Vec<(Candidate, Vec<Excerpt>)>, Option<i64>)> {
+        let Some(query) = query.map(Arc::new) else { return Ok((Vec::new(), None)) };
         let mut candidates = self.store.candidates(query.expression(), scope).await?;
-        let (mut found, mut count) = (Vec::new(), 0);
+        let (mut found, mut count, mut reached) = (Vec::new(), 0, None);
         while count <= most
             && let Some(rows) = candidates.next().await?
         {
+            if reached.is_some() && deadline.is_some_and(|deadline| Instant::now() > deadline) {
+                return Ok((found, reached));
+            }
+            reached = rows.last().map(|row| row.id);
             let query = query.clone();
             let check = move |mut row: Candidate| {
                 let excerpts = query.excerpts(&row.take_text(), each);
@@ -56,13 +64,14 @@ impl Host {
                 found.push((row, excerpts));
             }
         }
-        Ok(found)
+        Ok((found, None))
     }
 
     pub async fn search(&self, SearchSessions { query, before, limit }: SearchSessions) -> ApiResult<SearchPage> {
         let limit = limit.clamp(1, MOST_HITS) as usize;
-        let found = self.matches(Query::words(&query), Scope::All { before }, 1, limit).await?;
-        let next = (found.len() > limit).then(|| found[limit - 1].0.id);
+        let deadline = Some(Instant::now() + PAGE_TIME);
+        let (found, reached) = self.matches(Query::words(&query), Scope::All { before }, 1, limit, deadline).await?;
+        let next = (found.len() > limit).then(|| found[limit - 1].0.id).or(reached);
         let hit = |(row, mut excerpts): (Candidate, Vec<Excerpt>)| {
             Some(SearchHit {
                 excerpt: excerpts.pop()?,
@@ -79,7 +88,7 @@ impl Host {
 
     pub async fn find(&self, FindInSession { session_id, helper, text, up_to }: FindInSession) -> ApiResult<Found> {
         let scope = Scope::Transcript { session: &session_id, helper: helper.as_ref(), up_to };
-        let rows = self.matches(Query::phrase(&text), scope, MOST_FOUND + 1, MOST_FOUND).await?;
+        let (rows, _) = self.matches(Query::phrase(&text), scope, MOST_FOUND + 1, MOST_FOUND, None).await?;
         let (mut matches, mut more) = (Vec::new(), false);
         for (Candidate { row, fold, .. }, mut excerpts) in rows {
             more |= matches.len() + excerpts.len() > MOST_FOUND;

@@ -70,21 +70,32 @@ fn fold(text: &str) -> String {
 }
 
 /// FTS5's `ascii` tokenizer splits at punctuation, so that is moved out of ASCII.
+fn letter(c: char) -> char {
+    if c.is_ascii() && !c.is_ascii_alphanumeric() { char::from(c as u8 + 0x80) } else { c }
+}
+
 fn letters(word: &str) -> Vec<char> {
-    let letter = |c: char| if c.is_ascii() && !c.is_ascii_alphanumeric() { char::from(c as u8 + 0x80) } else { c };
     word.chars().map(letter).collect()
 }
 
-/// Each run of one to three characters in the text's words, once, with spaces between.
+/// The end of each word with the start of the next. They keep a phrase of common words from fitting most rows.
+fn joints(text: &str) -> impl Iterator<Item = [char; 3]> {
+    let pairs = text.split_whitespace().zip(text.split_whitespace().skip(1));
+    pairs.filter_map(|(word, next)| Some([word.chars().next_back()?, ' ', next.chars().next()?].map(letter)))
+}
+
+/// Each run of one to three characters in the text's words, and each joint, once, with spaces between.
 pub fn grams(text: &str) -> String {
     let (folded, mut words, mut seen, mut grams) = (fold(text), HashSet::new(), HashSet::new(), String::new());
-    for word in folded.split_whitespace().filter(|word| words.insert(*word)).map(letters) {
-        for gram in (1..=3).flat_map(|length| word.windows(length)) {
-            if seen.insert(gram.iter().fold(0, |key: u64, letter| key << 21 | u64::from(*letter))) {
-                grams.extend(gram.iter().chain(&[' ']));
-            }
+    let mut add = |gram: &[char]| {
+        if seen.insert(gram.iter().fold(0, |key: u64, letter| key << 21 | u64::from(*letter))) {
+            grams.extend(gram.iter().chain(&[' ']));
         }
+    };
+    for word in folded.split_whitespace().filter(|word| words.insert(*word)).map(letters) {
+        (1..=3).flat_map(|length| word.windows(length)).for_each(&mut add);
     }
+    joints(&folded).for_each(|joint| add(&joint));
     grams
 }
 
@@ -109,8 +120,9 @@ impl Query {
     /// An FTS5 expression for the rows that may match. It holds no quote or operator of the user's.
     pub fn expression(&self) -> String {
         let words: Vec<_> = self.0.iter().flat_map(|term| term.split_whitespace()).map(letters).collect();
-        let grams = words.iter().flat_map(|word| word.windows(word.len().min(3))).take(MOST_QUERY_GRAMS);
-        grams.map(|gram| format!("\"{}\" ", String::from_iter(gram))).collect()
+        let within = words.iter().flat_map(|word| word.windows(word.len().min(3))).map(String::from_iter);
+        let between = self.0.iter().flat_map(|term| joints(term)).map(String::from_iter);
+        within.take(MOST_QUERY_GRAMS).chain(between.take(MOST_QUERY_GRAMS)).map(|gram| format!("\"{gram}\" ")).collect()
     }
 
     /// The first `most` matches. With several terms, those of all of them in a row, or else of the longest.
@@ -142,6 +154,7 @@ impl Query {
 
 fn excerpt(text: &str, Range { start, end }: Range<usize>) -> Excerpt {
     let from = text[..start].char_indices().nth_back(BEFORE).map_or(0, |(at, _)| at);
+    let from = text[from..start].find(' ').filter(|_| from > 0).map_or(from, |space| from + space);
     let to = text[end..].char_indices().nth(AFTER).map_or(text.len(), |(at, _)| end + at);
     let flat = |part: &str| part.replace(char::is_control, " ");
     Excerpt {
