@@ -2,7 +2,7 @@
 
 mod live;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use futures::future::BoxFuture;
@@ -22,6 +22,8 @@ pub struct SessionStart {
     pub launch: BoxFuture<'static, ApiResult<(Launch, Vec<String>)>>,
     pub opening: Opening,
     pub options: BTreeMap<String, String>,
+    /// The options without which no prompt may go.
+    pub required_options: BTreeSet<String>,
     /// The folder that holds each upload as `<id>/<name>`.
     pub attachments: PathBuf,
 }
@@ -109,7 +111,13 @@ async fn open(start: SessionStart, slot: &mut Option<Wire>) -> ApiResult<(Dialec
                 dialect.hear(incoming)
             })
             .await?;
-            dialect.hear(Incoming::Response { purpose: Purpose::SetOption { id, value }, result });
+            dialect.hear(Incoming::Response {
+                purpose: Purpose::SetOption { id: id.clone(), value: value.clone() },
+                result,
+            });
+        }
+        if start.required_options.contains(&id) {
+            dialect.require_option(&id, &value)?;
         }
     }
     dialect.ready(

@@ -12,6 +12,7 @@ use crate::Launch;
 use crate::dialect::json::{items, text};
 use crate::dialect::{Abilities, requests};
 use crate::handshake::{self, PATIENCE};
+use crate::process::Survey;
 use crate::wire::{RpcError, Wire};
 
 /// A sign-in waits for the user, in a browser perhaps.
@@ -24,6 +25,8 @@ pub struct Control {
     wire: Option<Wire>,
     launch: Launch,
     abilities: Option<Abilities>,
+    /// Its processes before a sign-in, which may open a browser that is the user's to keep.
+    before_sign_in: Option<Survey>,
 }
 
 #[derive(Clone, Debug)]
@@ -55,7 +58,7 @@ pub struct AgentSession {
 
 impl Control {
     pub async fn open(launch: &Launch) -> ApiResult<Self> {
-        let mut control = Self { wire: None, launch: launch.clone(), abilities: None };
+        let mut control = Self { wire: None, launch: launch.clone(), abilities: None, before_sign_in: None };
         match handshake::initialize(launch, &mut control.wire).await {
             Ok(abilities) => control.abilities = Some(abilities),
             Err(error) => {
@@ -117,6 +120,9 @@ impl Control {
 
     pub async fn authenticate(&mut self, method: &str) -> ApiResult<()> {
         let protocol = self.abilities.as_ref().map_or(self.launch.protocol, |abilities| abilities.protocol);
+        if let Some(wire) = &mut self.wire {
+            self.before_sign_in = Some(wire.tree.survey().await);
+        }
         let answer = self.ask(requests::authenticate(protocol, method), SIGN_IN_PATIENCE).await?;
         answer.map(drop).map_err(|error| self.failure("sign in", &error))
     }
@@ -152,16 +158,23 @@ impl Control {
 
     pub async fn close(mut self) {
         if let Some(wire) = self.wire.take() {
-            wire.close(false).await;
+            close(wire, self.before_sign_in.take()).await;
         }
     }
+}
+
+async fn close(mut wire: Wire, before_sign_in: Option<Survey>) {
+    if let Some(earlier) = before_sign_in {
+        wire.tree.spare_since(&earlier).await;
+    }
+    wire.close(false).await;
 }
 
 impl Drop for Control {
     /// A sign-in that is cancelled must not leave the agent's children behind.
     fn drop(&mut self) {
         if let (Some(wire), Ok(runtime)) = (self.wire.take(), tokio::runtime::Handle::try_current()) {
-            runtime.spawn(wire.close(false));
+            runtime.spawn(close(wire, self.before_sign_in.take()));
         }
     }
 }

@@ -105,7 +105,7 @@ pub async fn open_session(
 ) -> ApiResult<Opened> {
     let mut opening = opening.clone();
     let mut auth_method = launch.auth_method.as_deref();
-    let mut memory_lost = None;
+    let (mut memory_lost, mut retried) = (None, false);
     loop {
         let reason = match requests::open(abilities, launch, &opening) {
             None => "It cannot carry on an earlier session.".to_owned(),
@@ -135,6 +135,11 @@ pub async fn open_session(
                 // Another program has the session open. Starting afresh would throw away a memory that is still there.
                 Err(error) if opening == Opening::New || format!("{error:?}").contains("thread_active_writer") => {
                     return Err(refusal_at_start(wire, launch, &error));
+                }
+                // A passing fault must not cost the agent its memory.
+                Err(_) if !std::mem::replace(&mut retried, true) => {
+                    tokio::time::sleep(Duration::from_millis(500)).await;
+                    continue;
                 }
                 Err(error) => error.reason(),
             },

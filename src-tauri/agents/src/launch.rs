@@ -21,6 +21,8 @@ pub struct LaunchRequest<'a> {
     pub earlier_providers: &'a [String],
     /// The user has said yes to a `needs_confirmation` from this call.
     pub confirmed: bool,
+    /// The user has asked to be asked, or for requests to be denied.
+    pub must_ask: bool,
 }
 
 pub struct Prepared {
@@ -44,7 +46,12 @@ impl Agents {
         self.confirm(&agent, &request, &launch, &providers)?;
         launch.mcp_servers = mcp_servers(&settings, &launch);
         let logged = request.session.filter(|_| settings.debug.frame_log);
-        launch.frame_log = logged.map(|session| self.paths.logs().join("frames").join(format!("{session}.jsonl")));
+        launch.frame_log = logged.map(|session| self.paths.frame_log(session));
+        // OpenCode has no asking mode, and as it comes it asks for nothing.
+        if request.must_ask && agent.id == OPENCODE {
+            let asks = r#"{"bash":"ask","edit":"ask","webfetch":"ask"}"#;
+            launch.environment.entry("OPENCODE_PERMISSION".into()).or_insert_with(|| asks.into());
+        }
         Ok(Prepared { launch, providers })
     }
 

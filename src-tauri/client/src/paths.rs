@@ -39,6 +39,10 @@ impl Paths {
         self.data.join("logs")
     }
 
+    pub fn frame_log(&self, session: &holdfast_api::SessionId) -> PathBuf {
+        self.logs().join("frames").join(format!("{session}.jsonl"))
+    }
+
     pub fn process_records(&self) -> PathBuf {
         self.data.join("processes")
     }

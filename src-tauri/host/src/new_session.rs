@@ -49,12 +49,12 @@ impl Host {
         record.options = self.store.remembered_options(&agent.choice, &stored.summary.cwd).await?;
         // Asking or denying means little in a mode in which the agent makes no requests.
         if matches!(request.permissions, Some(PermissionPolicy::Ask | PermissionPolicy::Deny)) {
+            record.required_options.extend(agent.asking_mode.as_ref().map(|_| "mode".into()));
             record.options.extend(agent.asking_mode.map(|mode| ("mode".into(), mode)));
         }
+        record.required_options.extend(request.options.keys().cloned());
         record.options.extend(request.options);
-        if let Some(worktree) = request.worktree {
-            self.move_to_worktree(&mut stored.summary, worktree, &request.message.text, caller).await?;
-        }
+        self.place(&mut stored.summary, request.worktree, &request.message.text, caller).await?;
         let session = stored.summary.clone();
         let begun =
             self.begin(stored, Command::Send { message: request.message, delivery: Delivery::Now }, caller).await;

@@ -118,6 +118,15 @@ impl Session {
         })
     }
 
+    pub(crate) fn continuation_failed(&mut self, problem: ApiError) {
+        self.notice(Level::Error, problem.message.clone(), problem.detail.clone());
+        if self.turn.is_none() && self.is_running() && self.cancelling.is_none() {
+            self.pause_queue();
+            self.cut_short(CompletionReason::HoldLost);
+            self.record.problem = Some(problem);
+        }
+    }
+
     pub(crate) fn end_continuation(&mut self) {
         let Some(continuation) = self.continuations.open.take() else { return };
         self.seal(&None);
@@ -134,7 +143,12 @@ impl Session {
                 }
             }
         }
-        self.reply_ended(!stopped && self.transcript.has_shown(&continuation));
+        let shown = !stopped && self.transcript.has_shown(&continuation);
+        self.reply_ended(shown);
+        // An agent that woke by itself, as Codex does for a goal, is idle for a moment before it goes on.
+        if shown && continuation.announced && !continuation.origin.task_notification && !self.hold.is_ending() {
+            self.continuations.due_since = Some(self.now.up);
+        }
     }
 
     pub(crate) fn reply_ended(&mut self, worth_telling: bool) {

@@ -99,7 +99,18 @@ impl Session {
     }
 
     pub(crate) fn expire_hold(&mut self) {
-        if self.is_past(self.hold.ending_by) {
+        if self.is_past(self.hold.ending_by) && self.is_ready() {
+            let others: Vec<_> = self
+                .tasks
+                .live()
+                .filter(|task| !task.detached && !crate::tasks::holds(task))
+                .map(|task| task.name.clone())
+                .collect();
+            if !others.is_empty() {
+                let text = format!("The agent had to be closed to stop its tasks. That also ended {}.", names(&others));
+                self.notice(Level::Warning, text, None);
+                self.record.unconfirmed.extend(others);
+            }
             self.close_agent(Closing::Stopped);
         }
         if !self.cap_is_running() {
@@ -126,11 +137,16 @@ impl Session {
         }
     }
 
-    /// Stops what the hold waits for: through the agent where that is sure to work, else by closing it.
-    pub(crate) fn end_hold(&mut self, reason: CompletionReason, opening: String) {
+    /// Whether ending the hold takes closing the agent. A stopped helper wakes its agent, so one is only stopped by
+    /// itself to spare a task that is kept running.
+    pub(crate) fn hold_needs_closing(&self) -> bool {
         let spare_agent = self.tasks.live().any(|task| task.keep_running);
-        // A stopped helper wakes its agent, so it is only stopped that way to spare a task that is kept running.
-        let close = self.tasks.holding().any(|task| !task.can_stop || (task.kind == TaskKind::Helper && !spare_agent));
+        self.tasks.holding().any(|task| !task.can_stop || (task.kind == TaskKind::Helper && !spare_agent))
+    }
+
+    /// Stops what the hold waits for.
+    pub(crate) fn end_hold(&mut self, reason: CompletionReason, opening: String) {
+        let close = self.hold_needs_closing();
         let ended = self.ended_by_stop(close);
         self.note_stopped(reason, opening, ended);
         self.hold.ending_by = Some(self.now.up + CANCEL_PATIENCE);
@@ -159,6 +175,23 @@ impl Session {
         if self.is_running() {
             self.cut_short(reason);
             self.record.unconfirmed.extend(ended);
+        }
+    }
+
+    /// A new turn needs the agent, so a task that has refused to stop is not forced to.
+    pub(crate) fn restart_hold(&mut self) {
+        let refused: Vec<_> = self
+            .tasks
+            .holding()
+            .filter(|task| task.state == TaskState::Running)
+            .map(|task| task.name.clone())
+            .collect();
+        if std::mem::take(&mut self.hold).is_ending() && !refused.is_empty() {
+            self.notice(
+                Level::Warning,
+                format!("Not stopped after all, and still running: {}.", names(&refused)),
+                None,
+            );
         }
     }
 

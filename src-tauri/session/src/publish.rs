@@ -52,7 +52,10 @@ impl Session {
     }
 
     pub(crate) fn call_user(&mut self, reason: Attention, body: String) {
-        self.published.attention = Some((reason, body));
+        // Nothing goes on until a request is answered, so no other news may hide it.
+        if reason == Attention::NeedsAnswer || self.requests.is_empty() {
+            self.published.attention = Some((reason, body));
+        }
     }
 
     pub(crate) fn publish(&mut self) {

@@ -16,6 +16,8 @@ pub struct Record {
     pub cap: Option<Duration>,
     /// Config options to set whenever the agent starts.
     pub options: BTreeMap<String, String>,
+    /// Those of them that were asked for in so many words, and not just remembered.
+    pub required_options: std::collections::BTreeSet<String>,
     /// The session that must settle before this one starts.
     pub behind: Option<SessionId>,
     pub(crate) named_by_user: bool,
@@ -101,6 +103,7 @@ impl From<NewSession> for Stored {
             permissions: None,
             cap: None,
             options: BTreeMap::new(),
+            required_options: Default::default(),
             behind: None,
             named_by_user: false,
             footer: None,
@@ -158,6 +161,7 @@ impl Stored {
             permissions: record.permissions,
             cap: record.cap,
             options: record.options,
+            required_options: record.required_options,
             named_by_user: true,
             last_row: cut.map_or(record.last_row, |turn| RowId(turn.row.0 - 1)),
             turn: turns.iter().rfind(|turn| cut.is_none_or(|cut| turn.row < cut.row)).cloned(),

@@ -23,6 +23,8 @@ pub enum AgentEvent {
     /// The agent says that it is working, or that it is idle.
     Busy(bool),
     ContinuationBegan,
+    /// Its end is reported as well.
+    ContinuationFailed(ApiError),
     ContinuationEnded,
 
     /// `helper` names the transcript.

@@ -189,6 +189,7 @@ impl Session {
             AgentEvent::Steered(outcome) => self.steered(outcome),
             AgentEvent::Busy(busy) => self.agent_busy(busy),
             AgentEvent::ContinuationBegan => self.continuation_announced(),
+            AgentEvent::ContinuationFailed(problem) => self.continuation_failed(problem),
             AgentEvent::Content { helper, content } => self.content(helper, content),
             AgentEvent::Tool { helper, call, update } => self.tool_update(helper, call, update),
             AgentEvent::TaskStarted(report) => self.task_started(report),

@@ -43,7 +43,9 @@ impl Session {
         self.set_reason(Some(reason));
         let body = match reason {
             CompletionReason::Interrupted | CompletionReason::HoldStopped => return,
-            CompletionReason::TurnComplete if self.is_working() => "Finished. What was left running goes on.".into(),
+            CompletionReason::TurnComplete if self.tasks.live().next().is_some() => {
+                "Finished. What was left running goes on.".into()
+            }
             CompletionReason::TurnComplete => "Finished. Nothing is left running.".into(),
             _ => self.nudge().map(|nudge| nudge.text).unwrap_or_default(),
         };
@@ -56,6 +58,7 @@ impl Session {
             CompletionReason::TurnComplete => return None,
             CompletionReason::HeldUntilCap => "The wait reached its limit.",
             CompletionReason::HoldStopped => "You stopped the wait.",
+            CompletionReason::HoldLost if problem.is_some() => "The agent failed while it continued.",
             CompletionReason::HoldLost => "The agent ended during the wait.",
             CompletionReason::Interrupted => "The reply was stopped.",
             CompletionReason::Crashed => "The agent ended during its reply.",

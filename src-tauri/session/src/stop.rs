@@ -30,8 +30,7 @@ impl Session {
             if self.is_replying() {
                 stops.push(offer(StopScope::Reply, "Stop reply", Vec::new()));
             } else if self.is_holding() {
-                let closes_agent = self.tasks.holding().any(|task| !task.can_stop);
-                stops.push(offer(StopScope::Waiting, "Stop waiting", self.ended_by_stop(closes_agent)));
+                stops.push(offer(StopScope::Waiting, "Stop waiting", self.ended_by_stop(self.hold_needs_closing())));
             }
         }
         if self.is_working() {
@@ -68,6 +67,10 @@ impl Session {
     fn stop_reply(&mut self) {
         if self.turn.as_ref().is_some_and(|turn| turn.is_unsent()) {
             self.end_turn(TurnEnd::Stopped);
+            // It may be hanging, and the next message would wait on it too.
+            if matches!(self.agent, Agent::Starting) {
+                self.close_agent(Closing::Idle);
+            }
         } else {
             self.cancel_reply();
         }

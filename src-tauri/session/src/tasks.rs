@@ -45,7 +45,10 @@ impl Tasks {
     }
 
     pub fn restore(&mut self, tasks: Vec<Task>) {
-        self.live = tasks;
+        // Nobody is stopping them any more.
+        self.changed =
+            tasks.iter().filter(|task| task.state == TaskState::Stopping).map(|task| task.id.clone()).collect();
+        self.live = tasks.into_iter().map(|task| Task { state: TaskState::Running, ..task }).collect();
     }
 
     pub fn forget_ended(&mut self) {

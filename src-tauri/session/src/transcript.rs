@@ -172,21 +172,18 @@ impl Session {
         match content {
             Content::Text { voice, message, text, whole } => self.text(helper, voice, message, text, whole),
             Content::Plan(entries) => self.plan(helper, entries),
-            Content::Notice { level, text, detail } => {
-                self.add_row(helper, Speaker::Aside, text, RowBody::Notice { level, detail });
-            }
+            Content::Notice { level, text, detail } => self.aside(helper, text, RowBody::Notice { level, detail }),
             Content::Unknown { name, json } => {
-                // It stands beside the streaming message, and does not cut it in two.
-                let stream = self.transcript.streams.remove(&helper);
-                self.add_row(
-                    helper.clone(),
-                    Speaker::Aside,
-                    format!("Unknown update: {name}"),
-                    RowBody::Unknown { json },
-                );
-                self.transcript.streams.extend(stream.map(|stream| (helper, stream)));
+                self.aside(helper, format!("Unknown update: {name}"), RowBody::Unknown { json })
             }
         }
+    }
+
+    /// A row that stands beside the streaming message, and does not cut it in two.
+    fn aside(&mut self, helper: Option<TaskId>, text: String, body: RowBody) {
+        let stream = self.transcript.streams.remove(&helper);
+        self.add_row(helper.clone(), Speaker::Aside, text, body);
+        self.transcript.streams.extend(stream.map(|stream| (helper, stream)));
     }
 
     fn text(&mut self, helper: Option<TaskId>, voice: Voice, message: Option<String>, text: String, whole: bool) {

@@ -80,7 +80,7 @@ impl Session {
         self.record.problem = None;
         self.record.unconfirmed.clear();
         self.summary.archived = false;
-        self.hold = Default::default();
+        self.restart_hold();
         self.order(Work::Open { turn: self.turn_number() });
         self.set_running();
         let cost = self.agent_state.usage.cost.as_ref();
@@ -240,7 +240,10 @@ impl Session {
             },
         );
         self.set_turn(Turn { outcome, ended_at: Some(self.now.wall), ..turn });
-        self.record.reason = reason;
+        // Stop everything may land just as the reply ends by itself.
+        let stopped_tasks =
+            reason == CompletionReason::TurnComplete && self.is_closing() && !self.record.unconfirmed.is_empty();
+        self.record.reason = if stopped_tasks { CompletionReason::HoldStopped } else { reason };
         self.record.hooks_due = outcome == TurnOutcome::Completed;
         self.record.problem = problem;
         self.reply_ended(outcome == TurnOutcome::Completed);

@@ -18,12 +18,21 @@ use crate::wire::{Incoming, Purpose, Wire};
 /// How long an agent gets to answer `session/close`.
 const CLOSE_PATIENCE: Duration = Duration::from_secs(1);
 
+/// While there is background work: how often listed processes are checked, and how often all are, for new daemons.
+const LOOK_EVERY: Duration = Duration::from_secs(1);
+const SURVEY_EVERY: Duration = Duration::from_secs(5);
+
 /// The program behind an adapter. An adapter that has lost it reports its tasks as if they had simply ended.
 #[derive(PartialEq)]
 enum Engine {
     None,
     Running,
     Gone,
+}
+
+enum Confirmation {
+    Gone { task: TaskId, ended: AgentEvent },
+    Survived { task: TaskId, ended: AgentEvent, processes: BTreeSet<Identity> },
 }
 
 pub struct Live {
@@ -36,7 +45,9 @@ pub struct Live {
     stopping: HashMap<TaskId, BTreeSet<Identity>>,
     /// Those that the agent calls ended, and whose processes are being made sure of.
     confirming: BTreeSet<TaskId>,
-    confirmations: JoinSet<(TaskId, AgentEvent)>,
+    confirmations: JoinSet<Confirmation>,
+    next_look: Instant,
+    last_survey: Instant,
     events: Vec<AgentEvent>,
     /// Held until the events before them have been taken, which is what pauses a flooding agent.
     marks: Vec<Incoming>,
@@ -60,6 +71,8 @@ impl Live {
             stopping: HashMap::new(),
             confirming: BTreeSet::new(),
             confirmations,
+            next_look: Instant::now(),
+            last_survey: Instant::now(),
             events: vec![],
             marks: vec![],
         }
@@ -82,27 +95,25 @@ impl Live {
             }
             let next_read = self.files.next_read().filter(|_| self.events.is_empty());
             tokio::select! {
-                            biased;
-                            Some(command) = commands.recv() => self.obey(command).await,
-                            () = closing.cancelled() => return None,
-                            Ok(slot) = outbox.reserve(), if !self.events.is_empty() => slot.send(std::mem::take(&mut self.events)),
-                            Some(Ok((task, event))) = self.confirmations.join_next() => {
-             self.confirming.remove(&task);
-             self.events.push(event);
-            }
-                            () = sleep_until(next_read.unwrap_or_else(Instant::now)), if next_read.is_some() => {
-                                self.files.read_all(&mut self.events).await;
-                            }
-                            incoming = self.wire.receive() => {
-                                let Some(incoming) = incoming else {
-                        return Some(self.wire.exit_problem("unexpectedly", "").await);
-                    };
+                        biased;
+                        Some(command) = commands.recv() => self.obey(command).await,
+                        () = closing.cancelled() => return None,
+                        Ok(slot) = outbox.reserve(), if !self.events.is_empty() => slot.send(std::mem::take(&mut self.events)),
+                        Some(Ok(confirmation)) = self.confirmations.join_next() => self.confirmed(confirmation),
+            () = sleep_until(self.next_look), if self.leftovers.any_listed() || self.dialect.has_live_tasks() => self.look().await,
+                        () = sleep_until(next_read.unwrap_or_else(Instant::now)), if next_read.is_some() => {
+                            self.files.read_all(&mut self.events).await;
+                        }
+                        incoming = self.wire.receive() => {
+                            let Some(incoming) = incoming else {
+                    return Some(self.wire.exit_problem("unexpectedly", "").await);
+                };
+                            self.hear(incoming);
+                            while let Some(incoming) = self.wire.try_receive() {
                                 self.hear(incoming);
-                                while let Some(incoming) = self.wire.try_receive() {
-                                    self.hear(incoming);
-                                }
                             }
                         }
+                    }
         }
     }
 
@@ -141,19 +152,53 @@ impl Live {
     }
 
     /// Holds back the report of a task's end until its processes are gone.
-    fn confirm(&mut self, id: TaskId, processes: BTreeSet<Identity>, ended: AgentEvent) {
-        self.confirming.insert(id.clone());
+    fn confirm(&mut self, task: TaskId, processes: BTreeSet<Identity>, ended: AgentEvent) {
+        self.confirming.insert(task.clone());
         self.confirmations.spawn(async move {
-            let reason = "The stop is unconfirmed: one of its processes lives on.".into();
-            let gone = process::end(processes).await;
-            (id.clone(), if gone { ended } else { AgentEvent::StopFailed { id, reason } })
+            match process::end(processes.clone()).await {
+                true => Confirmation::Gone { task, ended },
+                false => Confirmation::Survived { task, ended, processes },
+            }
         });
+    }
+
+    fn confirmed(&mut self, confirmation: Confirmation) {
+        match confirmation {
+            Confirmation::Gone { task, ended } => {
+                self.confirming.remove(&task);
+                self.events.push(ended);
+            }
+            Confirmation::Survived { task, ended, processes } => {
+                let reason = "The stop is unconfirmed: one of its processes lives on.".into();
+                self.events.push(AgentEvent::StopFailed { id: task.clone(), reason });
+                self.confirmations.spawn(async {
+                    process::until_gone(processes).await;
+                    Confirmation::Gone { task, ended }
+                });
+            }
+        }
+    }
+
+    async fn look(&mut self) {
+        self.next_look = Instant::now() + LOOK_EVERY;
+        if self.leftovers.any_ended().await {
+            self.find_leftovers(&[]).await;
+        } else if self.last_survey.elapsed() >= SURVEY_EVERY {
+            self.last_survey = Instant::now();
+            self.wire.tree.survey().await;
+        }
+    }
+
+    async fn find_leftovers(&mut self, finished: &[(CallId, String)]) {
+        let survey = self.wire.tree.survey().await;
+        let found = self.leftovers.find(&survey, finished, self.dialect.reports_tasks());
+        self.events.extend(found.into_iter().map(AgentEvent::TaskStarted));
     }
 
     /// Carries out what the dialect has made of the last frames and commands.
     async fn act(&mut self) {
         let mut finished: Vec<(CallId, String)> = Vec::new();
-        let mut started_task = false;
+        let (mut started_task, mut ended_task) = (false, false);
         let mut actions = self.dialect.take_actions();
         let ends_task = |action: &Action| matches!(action, Action::Report(AgentEvent::TaskEnded { .. }));
         if self.engine == Engine::Running && actions.iter().any(ends_task) {
@@ -174,16 +219,16 @@ impl Live {
                 Action::CommandFinished(call, command) => finished.push((call, command)),
                 Action::Report(event) => {
                     started_task |= matches!(event, AgentEvent::TaskStarted(_));
+                    ended_task |=
+                        matches!(event, AgentEvent::TaskEnded { state: TaskState::Completed | TaskState::Failed, .. });
                     self.report(event).await;
                 }
             }
         }
-        if started_task || !finished.is_empty() {
-            let survey = self.wire.tree.survey().await;
-            if !finished.is_empty() {
-                let found = self.leftovers.find(&survey, &finished, self.dialect.reports_tasks());
-                self.events.extend(found.into_iter().map(AgentEvent::TaskStarted));
-            }
+        if ended_task || !finished.is_empty() {
+            self.find_leftovers(&finished).await;
+        } else if started_task {
+            self.wire.tree.survey().await;
         }
     }
 

@@ -10,6 +10,9 @@ use super::json::{items, text, word};
 /// After this the diff is still right, only not the shortest.
 const DIFF_PATIENCE: Duration = Duration::from_millis(200);
 
+/// Of a tool's text, such as a file that it read. The agent itself keeps all of it.
+const CONTENT_BYTES: usize = 1 << 20;
+
 pub fn markdown(block: &Value) -> String {
     match word(&block["type"]) {
         "text" => word(&block["text"]).into(),
@@ -27,13 +30,21 @@ pub fn tool_content(item: &Value) -> Vec<ToolContent> {
         ("content", "image") => {
             vec![ToolContent::Image { mime_type: word(&block["mimeType"]).into(), data: word(&block["data"]).into() }]
         }
-        ("content", _) => vec![ToolContent::Text { text: markdown(block) }],
+        ("content", _) => vec![ToolContent::Text { text: clipped(markdown(block)) }],
         ("diff", _) if item["changes"].is_array() => patch(item).into_iter().map(ToolContent::Diff).collect(),
         ("diff", _) => vec![ToolContent::Diff(between_texts(item))],
         // These are shown as the card's output and as its helper.
         ("terminal" | "session", _) => Vec::new(),
-        _ => vec![ToolContent::Text { text: item.to_string() }],
+        _ => vec![ToolContent::Text { text: clipped(item.to_string()) }],
     }
+}
+
+fn clipped(mut text: String) -> String {
+    if text.len() > CONTENT_BYTES {
+        let end = text.floor_char_boundary(CONTENT_BYTES);
+        text.replace_range(end.., &format!("\n… {} bytes left out", text.len() - end));
+    }
+    text
 }
 
 /// v1 sends the text before and after.

@@ -1,6 +1,8 @@
 //! Config options, slash commands, usage and limits.
 
-use holdfast_api::{Choice, ConfigOption, Cost, Level, SlashCommand, Usage, UsageLimit};
+use holdfast_api::{
+    ApiError, ApiResult, Choice, ConfigOption, Cost, ErrorCode, Level, SlashCommand, Usage, UsageLimit,
+};
 use holdfast_session::AgentEvent;
 use serde_json::{Value, json};
 
@@ -140,6 +142,19 @@ impl Dialect {
             Setter::Select => {}
         }
         Some(("session/set_config_option", params))
+    }
+
+    pub fn require_option(&self, id: &str, value: &str) -> ApiResult<()> {
+        let options = || self.options.0.iter().map(|(option, _)| option);
+        let offered: Vec<_> = match options().find(|option| option.id == id) {
+            Some(option) if option.value == value => return Ok(()),
+            Some(option) => option.choices.iter().map(|choice| format!("{id}={}", choice.value)).collect(),
+            None => options().map(|option| option.id.clone()).collect(),
+        };
+        let offered = if offered.is_empty() { "no options".into() } else { offered.join(", ") };
+        let message =
+            format!("{} did not take {id}={value}, so nothing was sent. It offers {offered}.", self.launch.name);
+        Err(ApiError::new(ErrorCode::Invalid, message))
     }
 
     pub(super) fn set_option(&mut self, id: String, value: String) {

@@ -164,7 +164,7 @@ impl Dialect {
             self.run_stopped(state);
         } else if state["stopReason"] == "error" {
             let problem = refusal(&self.launch, &RpcError::from_json(&state["error"]));
-            self.notice(None, Level::Error, problem.message, problem.detail);
+            self.report(AgentEvent::ContinuationFailed(problem));
         }
         self.working(false);
     }

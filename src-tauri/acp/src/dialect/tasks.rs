@@ -14,6 +14,8 @@ use crate::wire::{Purpose, RpcError};
 pub struct Tasks {
     pub known: HashMap<TaskId, Task>,
     by_call: HashMap<String, TaskId>,
+    /// Ends that came before their start.
+    pub ended_early: HashMap<TaskId, TaskState>,
 }
 
 pub struct Task {
@@ -124,7 +126,9 @@ impl Dialect {
                 .is_some_and(|parent| parent.stop_asked);
         self.tasks.known.insert(id.clone(), task);
         self.follow_output(&id);
-        if orphaned {
+        if let Some(state) = self.tasks.ended_early.remove(&id) {
+            self.end_task(&id, state, None);
+        } else if orphaned {
             self.stop_task(&id);
         }
     }
@@ -228,6 +232,10 @@ impl Dialect {
             // It ended before its file was named. Saying so again brings about the one read.
             self.end_task(id, TaskState::Completed, None);
         }
+    }
+
+    pub fn has_live_tasks(&self) -> bool {
+        self.tasks.known.values().any(|task| task.live)
     }
 
     /// The output file and the command by which a task's processes can be found.

@@ -1,6 +1,6 @@
 //! v1's typed extension: `async_task_*` for shells and monitors, `subagent_*` for helpers.
 
-use holdfast_api::{TaskId, TaskKind};
+use holdfast_api::{ApiError, ErrorCode, TaskId, TaskKind};
 use holdfast_session::{AgentEvent, Content, Voice};
 use serde_json::Value;
 
@@ -41,7 +41,14 @@ impl Dialect {
         self.note_output_file(&id, &update["outputFilePath"]);
         let Some(state) = end_state(word(&update["state"])) else { return };
         if self.run.turn_task.take_if(|turn| *turn == id).is_some() {
+            if state == holdfast_api::TaskState::Failed {
+                let problem =
+                    ApiError::new(ErrorCode::AgentFailed, format!("{} failed while it continued.", self.launch.name));
+                self.report(AgentEvent::ContinuationFailed(problem));
+            }
             self.report(AgentEvent::ContinuationEnded);
+        } else if !self.tasks.known.contains_key(&id) {
+            self.tasks.ended_early.insert(id.clone(), state);
         }
         self.end_task(&id, state, integer(&update["exitCode"]).or_else(|| super::raw::exit_code(&update["summary"])));
     }

@@ -9,13 +9,25 @@ use super::table::{Identity, Process, end, off_thread, survivors};
 use super::tree::{Survey, runs};
 
 pub struct Leftovers {
-    /// Listed already, or there before any command ran, like the agent's own MCP servers.
-    accounted: BTreeSet<Identity>,
+    /// There before any command ran, like the agent's own MCP servers.
+    own: BTreeSet<Identity>,
+    /// Each stands for its family, for as long as it lives.
+    listed: BTreeSet<Identity>,
 }
 
 impl Leftovers {
     pub fn ignoring(survey: &Survey) -> Self {
-        Self { accounted: survey.table.identities(&survey.members) }
+        Self { own: survey.table.identities(&survey.members), listed: BTreeSet::new() }
+    }
+
+    pub fn any_listed(&self) -> bool {
+        !self.listed.is_empty()
+    }
+
+    /// Whether one has ended, which may leave its children to be listed in its place.
+    pub async fn any_ended(&self) -> bool {
+        let listed = self.listed.clone();
+        self.any_listed() && off_thread(move || survivors(&listed, None) != listed).await
     }
 
     /// An agent's servers stay its children, so a leftover is an orphan, or a shell that still runs a finished command.
@@ -32,14 +44,18 @@ impl Leftovers {
         let call_of =
             |process: &Process| finished.iter().find(|(_, command)| !agent_reports_tasks && runs(process, command));
         let mut reports = Vec::new();
-        self.accounted.retain(|known| survey.table.0.get(&known.pid).is_some_and(|process| process.identity == *known));
+        self.listed = &self.listed & &survey.table.identities(&survey.members);
+        let mut covered = survey.table.families(|process| self.listed.contains(&process.identity));
         for process in survey.processes().filter(|process| Some(process.identity.pid) != survey.agent) {
             let call = call_of(process);
-            if self.accounted.contains(&process.identity) || !(call.is_some() || is_orphan(process)) {
+            if self.own.contains(&process.identity)
+                || covered.contains(&process.identity.pid)
+                || !(call.is_some() || is_orphan(process))
+            {
                 continue;
             }
-            let family = survey.table.families(|other| other.identity == process.identity);
-            self.accounted.extend(survey.table.identities(&family));
+            covered.extend(survey.table.families(|other| other.identity == process.identity));
+            self.listed.insert(process.identity);
             reports.push(TaskReport {
                 id: task_id(process.identity),
                 name: call.map_or(&process.command, |(_, command)| command).clone(),

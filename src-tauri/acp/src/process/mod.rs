@@ -10,7 +10,7 @@ mod tree;
 
 pub(crate) use leftovers::Leftovers;
 pub use leftovers::{ended_processes, stop_process};
-pub(crate) use table::{Identity, end};
+pub(crate) use table::{Identity, end, until_gone};
 pub use tree::end_abandoned_agents;
 pub(crate) use tree::{Survey, Tree};
 

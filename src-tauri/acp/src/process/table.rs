@@ -136,3 +136,11 @@ pub async fn end(mut processes: BTreeSet<Identity>) -> bool {
     })
     .await
 }
+
+/// Waits for processes that could not be ended.
+pub async fn until_gone(mut processes: BTreeSet<Identity>) {
+    while !processes.is_empty() {
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        processes = off_thread(move || survivors(&processes, None)).await;
+    }
+}

@@ -13,6 +13,8 @@ struct Known {
     agent: Option<Identity>,
     /// Seen under the agent. This also covers a process that cleared its environment.
     attached: BTreeSet<Identity>,
+    /// Started by the agent itself in a session of their own. Orphaned, these are still no daemons.
+    shells: BTreeSet<Identity>,
     /// Those that made daemons of themselves. They are spared.
     detached: BTreeSet<Identity>,
 }
@@ -49,7 +51,7 @@ impl Tree {
 
     pub fn adopt(&mut self, pid: Option<u32>) {
         let agent = pid.and_then(Identity::of);
-        self.remember(Known { agent, attached: agent.into_iter().collect(), detached: BTreeSet::new() });
+        self.remember(Known { agent, attached: agent.into_iter().collect(), ..Known::default() });
     }
 
     fn save(&self) -> std::io::Result<()> {
@@ -90,12 +92,28 @@ impl Tree {
             members.contains(&process.identity.pid)
                 && process.session == Some(process.identity.pid)
                 && process.parent.is_none_or(|parent| !members.contains(&parent))
-                && !self.known.attached.contains(&process.identity)
+                && !self.known.shells.contains(&process.identity)
         };
         let detached = table.families(|process| is_daemon(process) || self.known.detached.contains(&process.identity));
         let attached = table.identities(&(&members - &detached));
-        self.remember(Known { agent: self.known.agent, attached, detached: table.identities(&detached) });
+        let session_of = |pid: Option<u32>| table.0.get(&pid?)?.session;
+        let agents_session = session_of(self.known.agent.map(|agent| agent.pid));
+        let is_shell = |identity: &&Identity| {
+            let parent =
+                table.0.get(&identity.pid).and_then(|process| process.parent).filter(|parent| members.contains(parent));
+            self.known.shells.contains(identity) || (parent.is_some() && session_of(parent) == agents_session)
+        };
+        let shells = attached.iter().filter(is_shell).copied().chain(self.known.agent).collect();
+        self.remember(Known { agent: self.known.agent, attached, shells, detached: table.identities(&detached) });
         Survey { agent: self.known.agent.map(|agent| agent.pid), members: &members | &detached, table, detached }
+    }
+
+    /// From now on, spares whatever the agent has started since `earlier`, such as the user's browser for a sign-in.
+    pub async fn spare_since(&mut self, earlier: &Survey) {
+        let now = self.survey().await;
+        let mut known = self.known.clone();
+        known.detached.extend(now.table.identities(&(&now.members - &earlier.members)));
+        self.remember(known);
     }
 
     /// Ends the agent and all that it started, apart from daemons.

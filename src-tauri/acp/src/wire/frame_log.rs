@@ -70,11 +70,15 @@ impl Open {
             Value::String(text) => self.secrets.iter().for_each(|secret| *text = text.replace(secret, REDACTED)),
             Value::Array(items) => items.iter_mut().for_each(|item| self.redact(item, hidden)),
             Value::Object(fields) => {
+                let is_server =
+                    fields.contains_key("name") && (fields.contains_key("env") || fields.contains_key("headers"));
                 for (name, field) in fields {
                     // The names of variables and headers stay: they are what one debugs with.
                     let hide = match name.as_str() {
                         "name" => false,
                         "env" | "environment" | "headers" => true,
+                        // A server's command line and address often carry its key.
+                        "args" | "url" if is_server => true,
                         name => hidden || (field.is_string() && names_a_secret(name)),
                     };
                     self.redact(field, hide);

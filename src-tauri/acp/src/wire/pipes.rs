@@ -63,14 +63,15 @@ pub fn frames(
         }
         let frame = loop {
             let (line, too_long) = read_line(&mut reader, MAX_FRAME_BYTES).await?;
+            let line = mend_surrogates(line);
             let unreadable = |name: String| notification(UNREADABLE, json!({"name": name, "text": clip(&line)}));
             if too_long {
                 break unreadable(format!("a frame over the limit of {} MiB", MAX_FRAME_BYTES >> 20));
             } else if !line.trim_start().starts_with('{') && !line.starts_with("[{") {
                 // A banner or a stray log line.
                 stderr.keep(clip(&line).into());
-            } else if serde_json::from_str::<serde::de::IgnoredAny>(&line).is_err() {
-                break unreadable("a frame that is not JSON".into());
+            } else if !is_readable(&line) {
+                break unreadable("a frame that is not JSON, or is nested more than 128 deep".into());
             } else {
                 log.write("agent", &line);
                 break line;
@@ -79,6 +80,35 @@ pub fn frames(
         let bytes = bytes + frame.len();
         Some((Ok(frame), (reader, lines + 1, bytes, shared)))
     })
+}
+
+/// Skimming a frame checks its syntax but not its depth, so one that could be too deep is parsed in full.
+fn is_readable(line: &str) -> bool {
+    match line.bytes().filter(|byte| matches!(byte, b'[' | b'{')).count() {
+        ..128 => serde_json::from_str::<serde::de::IgnoredAny>(line).is_ok(),
+        _ => serde_json::from_str::<serde_json::Value>(line).is_ok(),
+    }
+}
+
+/// JavaScript agents send half a surrogate pair when they clip text inside an emoji. Rust's JSON would refuse the frame.
+fn mend_surrogates(mut line: String) -> String {
+    if !line.contains("\\ud") && !line.contains("\\uD") {
+        return line;
+    }
+    let unit = |line: &str, at: usize| u16::from_str_radix(line.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
+    let mut at = 0;
+    while let Some(escape) = line.as_bytes().iter().skip(at).position(|byte| *byte == b'\\') {
+        at += escape;
+        at += match (unit(&line, at), unit(&line, at + 6)) {
+            (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => 12,
+            (Some(0xd800..=0xdfff), _) => {
+                line.replace_range(at..at + 6, "\\ufffd");
+                6
+            }
+            _ => 2,
+        };
+    }
+    line
 }
 
 fn clip(line: &str) -> &str {

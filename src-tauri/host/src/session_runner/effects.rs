@@ -84,6 +84,7 @@ impl Runner {
         self.agent = Some(SessionConnection::start(SessionStart {
             opening: record.opening.clone(),
             options: record.options.clone(),
+            required_options: record.required_options.clone(),
             attachments: self.host.paths.data.join("attachments"),
             launch: Box::pin(async move {
                 let caller = caller
@@ -95,6 +96,7 @@ impl Runner {
                     session: Some(&id),
                     earlier_providers: &record.providers,
                     confirmed,
+                    must_ask: matches!(record.permissions, Some(PermissionPolicy::Ask | PermissionPolicy::Deny)),
                 };
                 agents.launch(request).await.map(|prepared| (prepared.launch, prepared.providers))
             }),

@@ -146,6 +146,11 @@ impl Runner {
         crate::changes::forget(self.host.clone(), self.session.summary().clone()).await;
         let _in_order = self.host.list_lock.read().await;
         self.host.store.commit(&self.id, vec![Change::Delete]).await?;
+        if let Err(error) = std::fs::remove_file(self.host.paths.frame_log(&self.id))
+            && error.kind() != std::io::ErrorKind::NotFound
+        {
+            tracing::warn!("The frame log of session {} could not be removed: {error}", self.id);
+        }
         let deleted = vec![Event::SessionDeleted { session_id: self.id.clone() }];
         self.host.tell_list(deleted.clone());
         self.feed.send(Batch::for_all(deleted)).ok();

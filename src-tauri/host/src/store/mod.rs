@@ -69,7 +69,22 @@ pub fn unknown_session(id: &SessionId) -> ApiError {
 impl Store {
     pub async fn open(path: PathBuf) -> ApiResult<Self> {
         let failed = |error: &dyn std::fmt::Display| {
-            ApiError::new(ErrorCode::Storage, format!("The database {} could not be opened: {error}.", path.display()))
+            let cause = error.to_string();
+            let next_step = match cause.contains("malformed") || cause.contains("not a database") {
+                true => {
+                    " It is damaged, and was left as it is. Restore it from a backup, or move it away to start afresh."
+                }
+                false => "",
+            };
+            // sqlx puts its own words and a code before SQLite's.
+            let cause = cause
+                .split_once("(code: ")
+                .and_then(|(_, rest)| rest.split_once(") "))
+                .map_or(&*cause, |(_, cause)| cause);
+            ApiError::new(
+                ErrorCode::Storage,
+                format!("The database {} could not be opened: {cause}.{next_step}", path.display()),
+            )
         };
         let options = SqliteConnectOptions::new().filename(&path).disable_statement_logging();
         // With a write-ahead log, a commit survives any crash of the host without waiting for the disk.
@@ -81,7 +96,7 @@ impl Store {
         let mut connection =
             writing.pragma("journal_size_limit", "16777216").connect().await.map_err(|error| failed(&error))?;
         migrate::run(&mut connection, &migrate::MIGRATIONS, &path).await.map_err(|error| failed(&error))?;
-        attempt(rows::seal_all(&mut connection)).await?;
+        rows::seal_all(&mut connection).await.map_err(|Failure(error)| failed(&error))?;
         let readers = SqlitePoolOptions::new()
             .max_connections(4)
             .test_before_acquire(false)
@@ -92,14 +107,14 @@ impl Store {
     /// Stores the changes, all or none, and hands them back.
     pub async fn commit(&self, session: &SessionId, changes: Vec<Change>) -> ApiResult<Vec<Change>> {
         let (result, changes) = self.try_commit(session, changes).await;
-result.map(|()| changes)
-}
+        result.map(|()| changes)
+    }
 
-/// Hands the changes back after a failure too, to be tried again.
-pub async fn try_commit(&self, session: &SessionId, changes: Vec<Change>) -> (ApiResult<()>, Vec<Change>) {
-let (result, changes) = self.writer.commit(session.clone(), changes).await;
-(result.inspect(|()| self.commits.send_replace(())), changes)
-}
+    /// Hands the changes back after a failure too, to be tried again.
+    pub async fn try_commit(&self, session: &SessionId, changes: Vec<Change>) -> (ApiResult<()>, Vec<Change>) {
+        let (result, changes) = self.writer.commit(session.clone(), changes).await;
+        (result.inspect(|()| self.commits.send_replace(())), changes)
+    }
 
     /// Changes after each commit.
     pub fn commits(&self) -> watch::Receiver<()> {
