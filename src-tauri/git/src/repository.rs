@@ -25,7 +25,9 @@ impl Repository {
             let message = format!("The folder {} no longer exists.", folder.display());
             return Err(ApiError::new(ErrorCode::FolderMissing, message));
         }
-        folder.ancestors().find(|folder| folder.join(".git").exists()).ok_or_else(|| {
+        // Codex's sandbox leaves empty `.git` folders behind, also in the temporary folder.
+        let is_top = |folder: &&Path| folder.join(".git").is_file() || folder.join(".git/HEAD").exists();
+        folder.ancestors().find(is_top).ok_or_else(|| {
             refusal(format!("{} is not in a git repository. Run `git init` there to track changes.", folder.display()))
         })
     }

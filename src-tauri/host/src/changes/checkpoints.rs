@@ -4,6 +4,7 @@ use holdfast_api::*;
 use holdfast_git::Objects;
 use holdfast_session::WorkDone;
 
+use super::hooks::push_fact;
 use super::{Workplace, warning};
 use crate::clock;
 use crate::store::changes::{Fact, Recorded};
@@ -16,7 +17,11 @@ impl Workplace {
         let _files = self.lock_files().await;
         let opened = async {
             let (began_at, repository) = (clock::now().wall, self.repository().await?);
-            let opening = repository.checkpoint().await?;
+            let (opening, earlier) = tokio::try_join!(repository.checkpoint(), repository.pushes(began_at))?;
+            // Git keeps time in seconds, so a push made just before the turn would pass for one of its own.
+            for push in &earlier {
+                self.is_news(push_fact(push)).await?;
+            }
             let recorded = Recorded {
                 stretch: Stretch::Turn { number },
                 repository: repository.common.to_string_lossy().into(),
@@ -69,7 +74,10 @@ impl Workplace {
     /// The panel has the reason for as long as it lasts, and the transcript has it once.
     async fn note_failure(&self, error: Option<ApiError>, done: &mut WorkDone) {
         let (store, id, problem) = (&self.host.store, &self.session.id, error.as_ref().map(ToString::to_string));
-        if store.checkpoint_failure(id).await.is_ok_and(|known| known == problem) {
+        // Git's own words name a temporary file, which differs each time.
+        let gist =
+            |problem: &Option<String>| problem.as_ref().and_then(|problem| problem.lines().next().map(String::from));
+        if store.checkpoint_failure(id).await.is_ok_and(|known| gist(&known) == gist(&problem)) {
             return;
         }
         done.notices.extend(error.map(|error| warning("Changes to files are not being recorded.", error)));

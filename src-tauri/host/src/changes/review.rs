@@ -1,5 +1,7 @@
 //! The changes of a turn or a session, to be read.
 
+use std::path::Path;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use holdfast_api::*;
 use holdfast_git::{Checkpoint, Objects};
@@ -79,10 +81,19 @@ impl Workplace {
                 Ok(difference) => total = difference.count(),
                 Err(error) => problem = problem.or(Some(error.to_string())),
             }
+            if let Ok(root) = self.root()
+                && closing.ignored.iter().any(|ignored| Path::new(&self.session.cwd).starts_with(root.join(ignored)))
+            {
+                let ignored = format!(
+                    "The repository at {} ignores this folder, so its changes are not recorded.",
+                    root.display()
+                );
+                problem = problem.or(Some(ignored));
+            }
             branch = closing.branch;
         }
         stretches.retain(|stretch| stretch.count.files > 0);
-        let worktree = self.worktree().await?.map(|(worktree, _)| worktree);
+        let worktree = self.host.worktree_of(&self.session).await?.map(|(worktree, _)| worktree);
         Ok(ChangesOverview { problem, branch, total, stretches, worktree })
     }
 

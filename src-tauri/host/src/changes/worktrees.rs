@@ -1,6 +1,6 @@
 //! The worktrees that sessions start in: making one, setting it up, and removing it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -12,6 +12,7 @@ use super::{Workplace, counted};
 use crate::host::Host;
 use crate::store::changes::{Fact, WorktreeSetup};
 
+const FOLDER: &str = "worktrees";
 const WORDS_IN_BRANCH: usize = 5;
 const STOP_CHECK: Duration = Duration::from_millis(250);
 
@@ -25,35 +26,51 @@ fn works_in(session: &SessionSummary, worktree: &Worktree) -> bool {
     Path::new(&session.cwd).starts_with(&worktree.path)
 }
 
+/// The same folder, in another working tree.
+fn moved(folder: &str, from: &Path, to: &str) -> String {
+    let inner = Path::new(folder).strip_prefix(from).unwrap_or(Path::new(""));
+    Path::new(to).iter().chain(inner).collect::<PathBuf>().to_string_lossy().into()
+}
+
 impl Host {
-    /// Makes a worktree, and moves the session, which has not begun, to the same folder within it.
-    pub async fn move_to_worktree(
+    /// Moves a session that has not begun into a new worktree if it asks for one, and notes the project of one that
+    /// is in any.
+    pub async fn place(
         &self,
         session: &mut SessionSummary,
-        NewWorktree { branch }: NewWorktree,
+        new: Option<NewWorktree>,
         prompt: &str,
         caller: &Arc<Caller>,
     ) -> ApiResult<()> {
-        let unusable =
-            |error| ApiError::new(ErrorCode::Storage, format!("The worktree's folder could not be made: {error}."));
-        let repository = self.repository(Some(caller), &session.cwd).await?;
-        let root = &repository.root;
-        let home = dunce::canonicalize(&self.paths.data).map_err(unusable)?.join("worktrees");
-        let name = root.file_name().unwrap_or_default().to_string_lossy();
-        let path = home.join(format!("{name}-{:.8}", session.id.0));
-        let branch = branch.unwrap_or_else(|| branch_for(prompt, &session.id));
-        repository.add_worktree(&path, &branch).await?;
+        let mut worktree = self.worktree_of(session).await?.map(|(worktree, _)| worktree);
+        if let Some(NewWorktree { branch }) = new {
+            let unusable =
+                |error| ApiError::new(ErrorCode::Storage, format!("The worktree's folder could not be made: {error}."));
+            let repository = self.repository(Some(caller), &session.cwd).await?;
+            let root = &repository.root;
+            // One made from another worktree must not depend on that one.
+            let project = worktree.map_or_else(|| root.to_string_lossy().into(), |parent| parent.project);
+            let name = Path::new(&project).file_name().unwrap_or_default().to_string_lossy();
+            let home = dunce::canonicalize(&self.paths.data).map_err(unusable)?.join(FOLDER);
+            let path = home.join(format!("{name}-{:.8}", session.id.0));
+            let branch = branch.unwrap_or_else(|| branch_for(prompt, &session.id));
+            repository.add_worktree(&path, &branch).await?;
 
-        // One made from another worktree must not depend on that one.
-        let parent = self.store.worktrees().await?.into_iter().find(|(parent, _)| works_in(session, parent));
-        let project = parent.map_or_else(|| root.to_string_lossy().into(), |(parent, _)| parent.project);
-        let inner = Path::new(&session.cwd).strip_prefix(root).unwrap_or(Path::new("")).to_owned();
-        let within =
-            |top: &Path| String::from(top.iter().chain(&inner).collect::<std::path::PathBuf>().to_string_lossy());
-        (session.cwd, session.project) = (within(&path), Some(within(Path::new(&project))));
-        let worktree = Worktree { path: path.to_string_lossy().into(), project, branch, sessions: Vec::new() };
-        self.store.record(&session.id, Fact::Worktree(worktree, WorktreeSetup::Pending)).await?;
-        std::fs::create_dir_all(&session.cwd).map_err(unusable)
+            let made = Worktree { path: path.to_string_lossy().into(), project, branch, sessions: Vec::new() };
+            self.store.record(&session.id, Fact::Worktree(made.clone(), WorktreeSetup::Pending)).await?;
+            session.cwd = moved(&session.cwd, root, &made.path);
+            std::fs::create_dir_all(&session.cwd).map_err(unusable)?;
+            worktree = Some(made);
+        }
+        session.project = worktree.map(|worktree| moved(&session.cwd, Path::new(&worktree.path), &worktree.project));
+        Ok(())
+    }
+
+    pub(super) async fn worktree_of(&self, session: &SessionSummary) -> ApiResult<Option<(Worktree, WorktreeSetup)>> {
+        if !Path::new(&session.cwd).iter().any(|folder| folder == FOLDER) {
+            return Ok(None);
+        }
+        Ok(self.store.worktrees().await?.into_iter().find(|(worktree, _)| works_in(session, worktree)))
     }
 
     pub async fn worktrees(&self) -> ApiResult<Vec<Worktree>> {
@@ -119,16 +136,10 @@ fn require_saved(UnsavedWork { uncommitted, unmerged }: UnsavedWork, branch: &st
 }
 
 impl Workplace {
-    pub(super) async fn worktree(&self) -> ApiResult<Option<(Worktree, WorktreeSetup)>> {
-        if !Path::new(&self.session.cwd).iter().any(|folder| folder == "worktrees") {
-            return Ok(None);
-        }
-        Ok(self.host.store.worktrees().await?.into_iter().find(|(worktree, _)| works_in(&self.session, worktree)))
-    }
-
     /// A set-up that is cut short by a Stop is run again before the next turn.
     pub(super) async fn set_up_worktree(&self, turn: u32) -> ApiResult<()> {
-        let Some((worktree, stage @ (WorktreeSetup::Pending | WorktreeSetup::AwaitingTrust))) = self.worktree().await?
+        let Some((worktree, stage @ (WorktreeSetup::Pending | WorktreeSetup::AwaitingTrust))) =
+            self.host.worktree_of(&self.session).await?
         else {
             return Ok(());
         };
@@ -179,7 +190,7 @@ impl Workplace {
 
     /// Removes the worktree with its last session, unless that would lose work.
     pub(super) async fn leave_worktree(&self) -> ApiResult<()> {
-        let Some((worktree, _)) = self.worktree().await? else { return Ok(()) };
+        let Some((worktree, _)) = self.host.worktree_of(&self.session).await? else { return Ok(()) };
         let (sessions, _) = self.host.store.list().await?;
         if sessions.iter().any(|other| other.id != self.session.id && works_in(other, &worktree)) {
             return Ok(());

@@ -1,0 +1,280 @@
+import { mkdirSync } from "node:fs";
+import { CART, FAKE, notices, test } from "../changes/repository.ts";
+import { background, expect, gate, shell, tool } from "../harness/index.ts";
+
+const footers = async (session) =>
+  (await session.rows()).filter(({ body }) => body.type === "footer").map(({ body }) => body.changes);
+const paths = async (holdfast, ...args) => (await holdfast.json("diff", ...args)).files.map(({ path }) => path);
+
+test("a file that a background shell writes during the hold is in that turn's diff", async ({
+  holdfast,
+  sandbox,
+  model,
+  git,
+}) => {
+  const build = sandbox.job("build", { after: "echo built > out.txt" });
+  model.on(
+    "Build it",
+    tool("Write", { file_path: `${sandbox.project}/plan.md`, content: "Plan\n" }),
+    background(build.command, "Run the build"),
+    "Started.",
+  );
+  model.afterTask("Run the build", shell("echo checked > checked.txt"), "Done.");
+  const session = await holdfast.start("Build it");
+  await session.holding();
+  await expect.poll(() => footers(session)).toEqual([{ files: 1, added: 1, removed: 0 }]);
+  build.finish();
+  await session.says("Done.");
+  await session.settled();
+
+  expect(await footers(session)).toEqual([{ files: 3, added: 3, removed: 0 }]);
+  expect(await holdfast.ok("diff", session.id, "--turn", "1")).toContain("+++ b/out.txt\n@@ -0,0 +1 @@\n+built\n");
+  const plan = await holdfast.json("undo", session.id, "--dry-run");
+  expect(plan.map(({ path, reported }) => [path, reported])).toEqual([
+    ["checked.txt", false],
+    ["out.txt", false],
+    ["plan.md", true],
+  ]);
+  await holdfast.ok("undo", session.id, "--yes");
+  expect(git.sh("git status --porcelain")).toBe("?? build.sh");
+});
+
+test("checkpoints leave the user's staged and unstaged changes byte for byte, and go with the session", async ({
+  holdfast,
+  fake,
+  git,
+}) => {
+  git.sh(
+    "echo stashed >> cart.js; git stash -q; echo staged >> README.md; git add README.md; echo unstaged >> README.md",
+  );
+  const state = () => git.sh("cksum .git/index .git/HEAD README.md; git stash list; git log --all --oneline");
+  const before = state();
+  fake.on("Edit", (agent) => git.edit(agent, "cart.js", "changed\n"));
+  const session = await holdfast.start("Edit", FAKE);
+  await session.settled();
+
+  expect(state()).toBe(before);
+  expect(await paths(holdfast, session.id)).toEqual(["cart.js"]);
+  expect(git.sh("git for-each-ref refs/holdfast")).toContain(session.id);
+  await holdfast.ok("delete", session.id);
+  expect(git.sh("git for-each-ref refs/holdfast")).toBe("");
+});
+
+test("the patch of a turn and of a session applies, whatever the names and bytes", async ({ holdfast, fake, git }) => {
+  fake.on("One", () => void git.sh(`echo 1 > 'a b'; echo 2 > ./-rf; echo 3 > $'two\\nlines'; printf '\\0\\1' > image`));
+  fake.on("Two", () => void git.sh(`mv cart.js basket.js; printf 'caf\\xe9\\r\\n\\033[0m' > latin`));
+  const session = await holdfast.start("One", FAKE);
+  await session.settled();
+  await holdfast.ok("send", session.id, "Two");
+
+  expect(await paths(holdfast, session.id, "--turn", "1")).toEqual(["-rf", "a b", "image", "two\nlines"]);
+  expect(await holdfast.ok("diff", session.id, "--turn", "2", "--stat")).toMatch(/renamed .* cart.js → basket.js/);
+  const diff = `'${holdfast.program}' diff ${session.id}`;
+  git.sh(`git clone -q . ../whole; cd ../whole; ${diff} | git apply; diff -r -x .git . ../project`);
+  git.sh(
+    `git clone -q . ../turns; cd ../turns; for n in 1 2; do ${diff} --turn $n | git apply; done; diff -r -x .git . ../project`,
+  );
+  expect((await holdfast.cli("diff", session.id, "--turn", "9")).stderr).toContain(
+    "There is no turn 9: this session has 2 turns.",
+  );
+});
+
+test("a steer stays in its turn's span, and a turn at work shows its changes so far", async ({
+  holdfast,
+  fake,
+  git,
+}) => {
+  const working = gate();
+  fake.on("Begin", async (agent) => {
+    git.edit(agent, "first", "1\n");
+    await working.pass();
+  });
+  fake.on("Also", (agent) => git.edit(agent, "second", "2\n"));
+  const session = await holdfast.start("Begin", FAKE);
+  await working.reached();
+  expect(await paths(holdfast, session.id, "--turn", "1")).toEqual(["first"]);
+  expect((await holdfast.cli("undo", session.id, "--turn", "1")).stderr).toContain("still at work");
+  await session.send("Also this", "now");
+  await session.settled();
+  expect(await paths(holdfast, session.id, "--turn", "1")).toEqual(["first", "second"]);
+});
+
+for (const ending of ["stopped", "failed", "cut off by a crash"]) {
+  test(`a turn that is ${ending} still has its diff and its undo`, async ({ holdfast, sandbox, fake, git }) => {
+    fake.on("Edit", async (agent) => {
+      git.edit(agent, "cart.js", "half\n");
+      agent.say("Halfway.");
+      if (ending === "failed") throw { code: -32603, message: "Overloaded" };
+      await gate().pass();
+    });
+    const session = await holdfast.start("Edit", FAKE);
+    await session.says("Halfway.");
+    if (ending === "stopped") await session.stop();
+    else if (ending !== "failed") await holdfast.killHost();
+    expect((await session.settled()).session.turnCompleted).toBe(false);
+
+    await expect.poll(() => footers(session)).toEqual([{ files: 1, added: 1, removed: 30 }]);
+    expect(await holdfast.ok("diff", session.id)).toContain("+half");
+    await holdfast.ok("undo", session.id);
+    expect(sandbox.read("cart.js")).toBe(CART);
+  });
+}
+
+test("undo lists its files, needs a yes for those not reported, keeps later edits and tells the agent", async ({
+  holdfast,
+  sandbox,
+  fake,
+  git,
+}) => {
+  fake.on("Edit", (agent) => {
+    git.edit(agent, "cart.js", CART.replace("= 2;", "= 'agent';"));
+    sandbox.write("-mine.txt", "typed during the turn\n");
+  });
+  const session = await holdfast.start("Edit", FAKE);
+  await session.settled();
+  git.sh("sed -i 's/= 29;/= later;/' cart.js");
+  const edited = sandbox.read("cart.js");
+
+  const refused = await holdfast.cli("undo", session.id);
+  expect(refused).toMatchObject({ status: 1, stderr: expect.stringContaining("--yes") });
+  expect(refused.stdout).toMatch(
+    /delete +-mine.txt +\(not reported by the agent\)\nrestore +cart.js +\(later edits are kept\)/,
+  );
+  const unconfirmed = { stretch: { type: "turn", number: 1 }, paths: null, confirmed: false };
+  await expect(session.call("undo_changes", unconfirmed)).rejects.toMatchObject({ code: "needs_confirmation" });
+  expect(sandbox.read("cart.js")).toBe(edited);
+
+  await holdfast.ok("undo", session.id, "--file", "cart.js");
+  expect([sandbox.read("cart.js"), sandbox.has("-mine.txt")]).toEqual([CART.replace("= 29;", "= later;"), true]);
+  await holdfast.ok("send", session.id, "Go on");
+  expect((await fake.session()).prompt).toMatch(/undid the changes of turn 1 .*"cart.js".*\n\nGo on$/);
+
+  await holdfast.ok("undo", session.id, "--redo");
+  expect(sandbox.read("cart.js")).toBe(edited);
+  await holdfast.ok("undo", session.id, "--turn", "1", "--file", "-mine.txt", "--yes");
+  expect(sandbox.has("-mine.txt")).toBe(false);
+  expect((await holdfast.cli("undo", session.id, "--file", "README.md")).stderr).toContain("was not changed by turn 1");
+});
+
+test("a conflict is named and nothing changes", async ({ holdfast, sandbox, fake, git }) => {
+  fake.on("Edit", (agent) => ["README.md", "cart.js"].forEach((path) => git.edit(agent, path, "agent\n")));
+  const session = await holdfast.start("Edit", FAKE);
+  await session.settled();
+  sandbox.write("cart.js", "mine\n");
+  const { status, stderr } = await holdfast.cli("undo", session.id, "--yes");
+  expect([status, stderr]).toEqual([1, expect.stringMatching(/Nothing was undone.*\ncart.js/)]);
+  expect(git.sh("cat README.md cart.js")).toBe("agent\nmine");
+});
+
+test("a session in a new subfolder is undone from the top, and keeps its folder", async ({
+  holdfast,
+  sandbox,
+  fake,
+  git,
+}) => {
+  git.sh("mkdir web");
+  fake.on("Edit", (agent) => git.edit(agent, "index.html", "Hi\n"));
+  const session = await holdfast.start("Edit", { ...FAKE, args: ["--cwd", "web"] });
+  await session.settled();
+  expect(await holdfast.ok("undo", session.id)).toBe("delete  web/index.html\n");
+  expect([sandbox.has("web"), sandbox.has("web/index.html")]).toEqual([true, false]);
+});
+
+test("outside a repository the chat works in silence, and diff and undo say why they cannot", async ({
+  holdfast,
+  sandbox,
+  fake,
+}) => {
+  mkdirSync(`${sandbox.root}/.git`);
+  fake.on("Hi", (agent) => agent.say("Hello."));
+  const session = await holdfast.start("Hi", FAKE);
+  expect((await session.settled()).session.status).toBe("completed");
+  expect(await notices(session)).toEqual([]);
+  for (const args of [
+    ["diff", session.id],
+    ["undo", session.id],
+    ["run", "--agent", "fake", "--worktree", "Hi"],
+  ]) {
+    expect(await holdfast.cli(...args)).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining("not in a git repository"),
+    });
+  }
+});
+
+test("a repository with no commit has diffs and undo, and says why it has no push or worktree", async ({
+  holdfast,
+  fake,
+  git,
+}) => {
+  git.sh("rm -rf .git; git init -q");
+  fake.on("Edit", (agent) => git.edit(agent, "new", "1\n"));
+  const session = await holdfast.start("Edit", FAKE);
+  await session.settled();
+  expect(await holdfast.ok("undo", session.id)).toBe("delete  new\n");
+  expect(await session.call("get_publishing")).toMatchObject({
+    cannotCommit: null,
+    cannotPush: expect.stringContaining("no commit yet"),
+  });
+  expect((await holdfast.cli("run", "--agent", "fake", "--worktree", "Hi")).stderr).toContain("has none yet");
+});
+
+test("a locked index and a rebase leave the diff working, and are named where they are in the way", async ({
+  holdfast,
+  fake,
+  git,
+}) => {
+  git.sh("touch .git/index.lock");
+  fake.on("Edit", (agent) => git.edit(agent, "new", "1\n"));
+  const session = await holdfast.start("Edit", FAKE);
+  await session.settled();
+  expect((await session.call("get_publishing")).cannotCommit).toContain("The index is locked");
+
+  git.sh("rm .git/index.lock; GIT_SEQUENCE_EDITOR='sed -i s/pick/edit/' git rebase -qi --root");
+  expect(await paths(holdfast, session.id)).toEqual(["new"]);
+  expect((await holdfast.cli("undo", session.id)).stderr).toContain("A rebase is in progress");
+  await expect(session.call("commit_changes", { message: "Add", paths: ["new"] })).rejects.toThrow(/rebase/);
+});
+
+test("a damaged repository is told of once, the chat goes on, and checkpoints come back when it is mended", async ({
+  holdfast,
+  fake,
+  git,
+}) => {
+  git.sh("cp .git/index ../index; echo damaged > .git/index");
+  fake.on("Edit", (agent) => git.edit(agent, "new", "1\n"));
+  const session = await holdfast.start("Hi", FAKE);
+  await session.settled();
+  await holdfast.ok("send", session.id, "Again");
+  expect(await notices(session)).toEqual([expect.stringMatching(/not being recorded.*\n.*index/)]);
+  expect((await session.call("get_changes")).problem).toContain("index");
+
+  git.sh("cp ../index .git/index");
+  await holdfast.ok("send", session.id, "Edit");
+  expect(await session.call("get_changes")).toMatchObject({ problem: null, total: { files: 1 } });
+  expect((await holdfast.cli("diff", session.id, "--turn", "1")).stderr).toContain(
+    "No checkpoint was taken before turn 1",
+  );
+});
+
+test("a caller inside a git hook does not point the checkpoints at its own repository", async ({
+  holdfast,
+  sandbox,
+  fake,
+  git,
+}) => {
+  fake.on("Edit", (agent) => git.edit(agent, "new", "1\n"));
+  const env = { GIT_DIR: `${sandbox.root}/origin.git`, GIT_INDEX_FILE: `${sandbox.root}/index` };
+  const { stdout } = await holdfast.spawn(["run", "--agent", "fake", "--detach", "Edit"], { env }).exited;
+  await holdfast.session(stdout.trim()).settled();
+  expect(await paths(holdfast, stdout.trim())).toEqual(["new"]);
+  expect(git.sh("git -C ../origin.git for-each-ref refs/holdfast")).toBe("");
+});
+
+test("a folder that its repository ignores says that its changes are not recorded", async ({ holdfast, fake, git }) => {
+  git.sh("echo scratch > .gitignore; mkdir scratch");
+  fake.on("Edit", (agent) => git.edit(agent, "new", "1\n"));
+  const session = await holdfast.start("Edit", { ...FAKE, args: ["--cwd", "scratch"] });
+  await session.settled();
+  expect((await holdfast.cli("undo", session.id)).stderr).toContain("ignores this folder");
+});
