@@ -21,6 +21,8 @@ const TEST_PROGRAMS = {
   ssh: "openssh-client",
   sshd: "openssh-server",
   sqlite3: "sqlite3",
+  openssl: "openssl",
+  zbarimg: "zbar-tools",
   prlimit: "util-linux",
   zsh: "zsh",
   fish: "fish",

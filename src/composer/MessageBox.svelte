@@ -107,4 +107,10 @@
     gap: 6px;
     padding: 6px 10px 10px;
   }
+  textarea::placeholder {
+    overflow: hidden;
+    font-size: 14px;
+    text-overflow: ellipsis;
+    white-space: nowrap;
+  }
 </style>

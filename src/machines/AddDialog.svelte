@@ -47,7 +47,7 @@
     <p id="{id}-hint" class="muted small">
       {byCommand
         ? "Any command whose input and output lead to “holdfast host stdio”."
-        : "What you would give to ssh. The login must work without typing a password."}
+        : "As you would give it to ssh. It must log in without a password."}
     </p>
     <label>
       Name

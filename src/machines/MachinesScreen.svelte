@@ -25,7 +25,7 @@
   {:else if machines.list}
     <Empty
       title="Run sessions on a machine that stays on"
-      text="Start work on a server, shut the laptop, and find the result in the morning. Holdfast connects with your own SSH config and keys."
+      text="Start work on a server, shut the laptop, and find the result in the morning. It goes over your own SSH."
     >
       <Button variant="primary" icon={Plus} onclick={() => (adding = true)}>Add a machine</Button>
     </Empty>

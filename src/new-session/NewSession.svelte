@@ -78,8 +78,7 @@
       <h2>What shall we work on?</h2>
       <p class="muted">Builds, servers and helpers go on after the reply ends, also with this window closed.</p>
     </div>
-    <MachineField />
-    <FolderField bind:folder={() => folder, (path) => (picked.folder = path)} {recent} />
+    <MachineField><FolderField bind:folder={() => folder, (path) => (picked.folder = path)} {recent} /></MachineField>
     <PlaceField bind:this={place} folder={folder.trim()} sessions={itsSessions} />
     <AgentField bind:choice={() => agent, (choice) => (picked.agent = choice)} {agents} />
     <DraftBox bind:this={box} {draft} cwd={folder.trim()} placeholder="Describe the work" rows={3} onenter={start}>
