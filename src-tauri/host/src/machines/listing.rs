@@ -228,11 +228,11 @@ impl Host {
     pub async fn list(&self) -> ApiResult<(Vec<SessionSummary>, BTreeMap<SessionId, BackgroundHold>)> {
         let (mut sessions, mut holds) = self.store.list().await?;
         let table = self.machines.table();
-        for session in sessions.iter_mut().filter(|session| session.remote.is_some()) {
-            let Some(copy) = table.copies.get(&session.id) else { continue };
-            *session = table.shown_summary(copy, &copy.summary);
-            holds.extend(Some((session.id.clone(), table.live_hold(copy))).filter(|(_, hold)| !hold.tasks.is_empty()));
+        for (id, copy) in &table.copies {
+            sessions.push(table.shown_summary(copy, &copy.summary));
+            holds.extend(Some((id.clone(), table.live_hold(copy))).filter(|(_, hold)| !hold.tasks.is_empty()));
         }
+        sessions.sort_by_key(|session| std::cmp::Reverse(session.updated_at));
         Ok((sessions, holds))
     }
 }

@@ -77,9 +77,10 @@ impl Store {
         attempt(async { Ok(ids.await?.into_iter().map(SessionId).collect()) }).await
     }
 
+    /// This machine's own sessions. A copy has no record, and its folder is not here.
     pub async fn list(&self) -> ApiResult<(Vec<SessionSummary>, BTreeMap<SessionId, BackgroundHold>)> {
         attempt(async {
-            let sql = "SELECT summary, hold FROM sessions ORDER BY updated_at DESC, rowid DESC";
+            let sql = "SELECT summary, hold FROM sessions WHERE record != 'null' ORDER BY updated_at DESC, rowid DESC";
             let (mut sessions, mut holds) = (Vec::new(), BTreeMap::new());
             for (summary, hold) in query_as::<_, (String, Option<String>)>(sql).fetch_all(&self.readers).await? {
                 let summary: SessionSummary = parse(&summary)?;
