@@ -72,3 +72,13 @@ test("the frame log holds no key from an MCP server's arguments or URL", async (
   expect(JSON.stringify(fake.calls("session/new"))).toMatch(/hush-in-an-argument.*hush-in-a-url/);
   expect(JSON.stringify(session.frames()).match(/hush-[\w-]+/g)).toBeNull();
 });
+
+test("deleting a session deletes its frame log", async ({ holdfast, fake }) => {
+  fake.on("Keep this private", (agent) => agent.say("I will."));
+  const session = await holdfast.start("Keep this private", { agent: "fake" });
+  await session.settled();
+  expect(session.frames()).not.toEqual([]);
+
+  await holdfast.ok("delete", session.id);
+  expect(session.frames().length).toBe(0);
+});

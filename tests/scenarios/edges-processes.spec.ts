@@ -1,3 +1,4 @@
+import { readdirSync } from "node:fs";
 import { agents, background, expect, failure, kill, shell, states, test, until } from "./stories.ts";
 
 const QUIET = "> /dev/null 2>&1 < /dev/null";
@@ -16,7 +17,7 @@ test("a server that a background command leaves behind is listed", async ({ hold
   await session.settled();
 
   expect(server.running).toBe(true);
-  await expect.poll(() => liveTasks(session), { timeout: 5000 }).toContain("server.sh");
+  await expect.poll(() => liveTasks(session)).toContain("server.sh");
 });
 
 test("a server stays listed when the script that started it exits", async ({ holdfast, sandbox, model }) => {
@@ -31,7 +32,7 @@ test("a server stays listed when the script that started it exits", async ({ hol
   start.finish();
   await session.task("start.sh", "completed");
   expect(server.running).toBe(true);
-  await expect.poll(() => liveTasks(session), { timeout: 5000 }).toContain("server.sh");
+  await expect.poll(() => liveTasks(session)).toContain("server.sh");
 });
 
 test("a daemon that a running task started outlives a crash of the agent", async ({ holdfast, sandbox, model }) => {
@@ -43,6 +44,11 @@ test("a daemon that a running task started outlives a crash of the agent", async
   await session.holding();
   prepare.finish();
   await daemon.started();
+  // The host looks for new daemons every few seconds.
+  const records = `${sandbox.data}/processes`;
+  await until(() =>
+    readdirSync(records).some((name) => sandbox.read(`${records}/${name}`).includes(`:${daemon.pid},`)),
+  );
 
   kill((await holdfast.agentPids())[0]);
   await session.settled();

@@ -35,12 +35,11 @@ test("a server that is kept running does not end in silence with a task that ref
 
   await session.stop("waiting");
   const shown = await session.settled();
-  const server = shown.tasks.find(({ name }) => name === "Dev server");
-  const told = shown.messages.some(({ role, text }) => role !== "tool" && text.includes("Dev server"));
-  expect(server.state === "running" || told, JSON.stringify(shown.messages)).toBe(true);
+  expect(states(shown)).toEqual(["stopped", "stopped"]);
+  expect(textsOf(shown, "notice").at(-1)).toContain("Dev server");
 });
 
-test("a task that the transcript calls stopped does not run on because a message followed the Stop", async ({
+test("a task that runs on because a message overtook its Stop is not left reading as stopped", async ({
   fakeHold,
   fake,
 }) => {
@@ -50,9 +49,9 @@ test("a task that the transcript calls stopped does not run on because a message
   await session.send("Never mind");
   await session.says("OK.");
 
-  const shown = await session.settled();
-  expect(textsOf(shown, "notice").join()).toContain("Stopped: “Run the build”");
-  expect(states(shown)).toEqual(["stopped"]);
+  const shown = await session.holding();
+  expect(textsOf(shown, "notice").at(-1)).toMatch(/Not stopped after all.*Run the build/);
+  expect(states(shown)).toEqual(["running"]);
 });
 
 test("a helper's request calls for the user, also when the reply ends right after it", async ({ holdfast, fake }) => {
