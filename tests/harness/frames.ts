@@ -33,6 +33,8 @@ export function schemaFaults(frames: LoggedFrame[]) {
   const asked = new Map<unknown, string>();
   let version = 1;
   for (const { from, frame } of frames) {
+    // The log keeps a line that was not JSON as null.
+    if (!frame) continue;
     version = (frame.params ?? frame.result)?.protocolVersion ?? version;
     if (from === "agent") {
       if (frame.method) asked.set(frame.id, frame.method);
