@@ -93,6 +93,7 @@ test.describe("a disk that takes no more", () => {
     expect(fake.calls("session/prompt")).toHaveLength(1);
 
     await disk.free();
+    await expect(() => session.show()).toPass({ timeout: 30_000 });
     await holdfast.ok("send", session.id, "And this");
     expect(textsOf(await session.show(), "user")).toEqual(["Remember this", "And this"]);
     expect(await sql(sandbox, "PRAGMA integrity_check")).toBe("ok");
@@ -115,6 +116,7 @@ test.describe("a disk that takes no more", () => {
     await watch.prints(/disk/);
 
     await disk.free();
+    await expect(() => session.show()).toPass({ timeout: 30_000 });
     expect(textsOf(await session.settled(), "assistant")[0]).toContain("The first half.");
     expect(await holdfast.ok("send", session.id, "Go on")).toContain("OK.");
     expect(await sql(sandbox, "PRAGMA integrity_check")).toBe("ok");
