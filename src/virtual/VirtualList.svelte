@@ -71,7 +71,9 @@ size. It does the anchoring itself, since WebKit has no `overflow-anchor`.
   function noticeScroll() {
     const { scrollTop, scrollHeight, clientHeight } = scroller;
     const moved = scrollTop - shown.scrollTop;
-    const pushedUpByShrinking = moved < 0 && scrollTop >= scrollHeight - clientHeight - 1;
+    // The view may have grown just before new items came, so the end that it was pushed up from is the earlier one.
+    const end = Math.min(scrollHeight, shown.layout.height) - clientHeight;
+    const pushedUpByShrinking = moved < 0 && scrollTop >= end - 1;
     if (Math.abs(moved) < 0.5 || pushedUpByShrinking) return;
     if (stick === "end" && moved > 0 && scrollTop >= shown.layout.height - clientHeight - AT_EDGE) place = "end";
     else if (stick === "start" && scrollTop < 1) place = "start";
