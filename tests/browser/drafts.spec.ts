@@ -5,7 +5,7 @@ import { expect, test, until } from "../harness/index.ts";
 import { button, expectAccessible, faultsOf, messageBox, open, send, transcript } from "./view.ts";
 
 const chips = (page) => page.getByRole("list", { name: "Attachments" }).getByRole("listitem");
-const options = (page) => page.getByRole("option");
+const options = (page) => page.getByRole("listbox").getByRole("option");
 
 async function ready(page, holdfast) {
   const session = await holdfast.start("Hello", { agent: "fake" });

@@ -96,7 +96,7 @@ test("a search in the palette jumps to its match, in a fold and in a helper's tr
   ]) {
     await page.keyboard.press("Control+k");
     await page.keyboard.type(query);
-    await expect(page.getByRole("option")).toHaveCount(1);
+    await expect(page.getByRole("listbox").getByRole("option")).toHaveCount(1);
     await page.keyboard.press("Enter");
     await shows(page, line);
     await expect(region(page, "Helper’s transcript")).toHaveCount(query === "thimble" ? 1 : 0);

@@ -34,10 +34,10 @@ test("sessions and commands are reached by keyboard alone", async ({ page, holdf
   await page.keyboard.press("Control+k");
   for (const query of ["foo.bar(", "数据"]) {
     await page.getByRole("combobox").fill(query);
-    await expect(page.getByRole("option").locator("mark")).toHaveText([query]);
+    await expect(page.getByRole("listbox").getByRole("option").locator("mark")).toHaveText([query]);
   }
   await page.getByRole("combobox").fill("e");
-  await expect(page.getByRole("option").locator("mark").first()).toHaveText("e");
+  await expect(page.getByRole("listbox").getByRole("option").locator("mark").first()).toHaveText("e");
   await expectAccessible(page);
   await page.getByRole("combobox").fill('"(');
   await expect(page.getByRole("dialog")).toContainText("Nothing matches");
