@@ -1,5 +1,6 @@
 <!-- @component One piece of Markdown. -->
 <script lang="ts">
+  import { keepingUnchanged } from "../virtual/unchanged";
   import { lex } from "./lex";
   import Tokens from "./Tokens.svelte";
 
@@ -7,7 +8,8 @@
 
   // The extra step keeps an unchanged text from being lexed again when its row changes.
   const source = $derived(text);
-  const tokens = $derived(lex(source));
+  const steady = keepingUnchanged<ReturnType<typeof lex>>();
+  const tokens = $derived(steady(lex(source)));
 </script>
 
 <div class="prose"><Tokens {tokens} /></div>

@@ -2,6 +2,7 @@ import { SvelteSet } from "svelte/reactivity";
 import { call, subscribe, toProblem } from "../api";
 import type { Event, PageAnchor, Problem, Row, RowId, RowPage, SessionId, Subscription, TaskId } from "../api";
 import { identityOf } from "../machines/names";
+import { oncePerFrame } from "../virtual/frame";
 import type { Place } from "../virtual/layout";
 import type { View } from "../virtual/VirtualList.svelte";
 import { itemsOf, rowKey, type Item } from "./items";
@@ -30,6 +31,7 @@ export class Transcript {
   readonly #leftOpen = new SvelteSet<RowId>();
   #load = $state.raw<Load | null>(null);
   #revision = $state(0);
+  readonly #drawSoon = oncePerFrame(() => this.#revision++);
   #identity: string | null = null;
   /** The rows on screen. Null while the reader follows the end. */
   #reading = $state.raw<{ first: RowId; last: RowId } | null>(null);
@@ -61,7 +63,9 @@ export class Transcript {
         this.#apply(event);
       }
       this.#trim();
-      this.#revision++;
+      // A page comes with a place to scroll to, so it cannot wait.
+      if (events.some(({ type }) => type === "session-snapshot" || type === "rows-page")) this.#revision++;
+      else this.#drawSoon();
     };
     this.#subscription = subscribe({ type: "session", sessionId, helper }, handle, (ended) => (this.problem = ended));
   }
