@@ -21,7 +21,10 @@ async function onScreen(holdfast: Holdfast, screen: Screen, load: string, size: 
   const { intervals } = await screen.frames(async () => (ms["end on screen"] = await screen.stream(session, prompt)));
   ms["longest frame"] = percentile(intervals, 100);
   ms.reopen = await median(3, () => screen.reopen(session, endOf(prompt)));
-  if (load === "diff") ms.expand = await screen.time({ click: "Edit src/large.rs" }, inTranscript("value1 ="));
+  if (load === "diff") {
+    await screen.time({ click: "Worked" }, inTranscript("Edit src/large.rs"));
+    ms.expand = await screen.time({ click: "Edit src/large.rs" }, inTranscript("value1 ="));
+  }
   if (load === "tasks") {
     const printing = await screen.frames(() => screen.stream(session, "progress 200 100"));
     ms["frame p95, printing"] = percentile(printing.intervals, 95);

@@ -3,14 +3,13 @@
 export interface Frames {
   /** From each frame to the next, drawing included. */
   intervals: number[];
-  /** The script and layout that the host's events caused in each frame. Only in the window. */
+  /** The script and layout of the host's events and of frame callbacks, in each frame. Only in the window. */
   work: number[];
   /** From each key to the end of the frame that shows it. */
   keys: number[];
 }
 
-export type Action =
-  { go: string } | { click: string } | { type: string; into: string } | { shortcut: string } | { scrollToEnd: string };
+export type Action = { go: string } | { click: string } | { type: string; into: string } | { shortcut: string };
 
 export interface Sight {
   text: string;
@@ -47,7 +46,6 @@ export function watch([action, { text, selector }]: [Action | null, Sight]): num
   if (!action) return start;
   if ("go" in action) location.hash = action.go;
   else if ("click" in action) find("main button", action.click).click();
-  else if ("scrollToEnd" in action) find(action.scrollToEnd).scrollTop = 1e9;
   else if ("shortcut" in action) {
     const key = { key: action.shortcut, code: `Key${action.shortcut.toUpperCase()}`, ctrlKey: true };
     document.body.dispatchEvent(new KeyboardEvent("keydown", { ...key, bubbles: true, cancelable: true }));
@@ -75,19 +73,22 @@ export function recordFrames() {
     [last, work, next] = [now, 0, requestAnimationFrame(frame)];
   });
 
-  const callbacks = window.__TAURI_INTERNALS__?.callbacks ?? new Map<number, (data: unknown) => void>();
-  const plain = new Map(callbacks);
-  for (const [id, callback] of plain) {
-    callbacks.set(id, (data) => {
+  const counted =
+    <Argument>(callback: (argument: Argument) => void) =>
+    (argument: Argument) => {
       const start = performance.now();
-      callback(data);
+      callback(argument);
       // Svelte has queued its update before this, and asking for a size forces the layout.
       queueMicrotask(() => {
         void document.body.offsetHeight;
         work += performance.now() - start;
       });
-    });
-  }
+    };
+  const callbacks = window.__TAURI_INTERNALS__?.callbacks ?? new Map<number, (data: unknown) => void>();
+  const plain = new Map(callbacks);
+  for (const [id, callback] of plain) callbacks.set(id, counted(callback));
+  const requestFrame = requestAnimationFrame;
+  window.requestAnimationFrame = (callback) => requestFrame(counted(callback));
 
   const onKey = ({ timeStamp }: Event) =>
     requestAnimationFrame(() => setTimeout(() => frames.keys.push(performance.now() - timeStamp)));
@@ -95,6 +96,7 @@ export function recordFrames() {
 
   window.endRecording = () => {
     cancelAnimationFrame(next);
+    window.requestAnimationFrame = requestFrame;
     removeEventListener("keydown", onKey, true);
     for (const [id, callback] of plain) if (callbacks.has(id)) callbacks.set(id, callback);
     return frames;

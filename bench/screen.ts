@@ -8,7 +8,7 @@ type Evaluate = <Argument, Result>(
   argument?: Argument,
 ) => Promise<Awaited<Result>>;
 
-const PATIENCE_MS = 120_000;
+const PATIENCE_MS = 60_000;
 
 export const inTranscript = (text: string): Sight => ({ text, selector: "[data-row]" });
 export const endOf = (prompt: string) => inTranscript(`${END} ${prompt}.`);
@@ -23,12 +23,29 @@ export class Screen {
       start = Date.now();
       await action();
     }
+    return this.#since(start, sight);
+  }
+
+  async #since(start: number, sight: Sight) {
     const seen = await until(
       async () => ({ sight, at: await this.evaluate(whenSeen) }),
       ({ at }) => at,
       PATIENCE_MS,
     );
     return Number(seen.at) - start;
+  }
+
+  /** From the start of a new load of the page. */
+  async load(sight: Sight) {
+    const origin = () => this.evaluate(() => performance.timeOrigin);
+    const before = await origin();
+    await this.evaluate(() => void setTimeout(() => location.reload()));
+    const start = await until(
+      () => origin().catch(() => before),
+      (now) => now !== before,
+    );
+    await this.evaluate(watch, [null, sight]);
+    return this.#since(start, sight);
   }
 
   /** From any other screen. */

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Sandbox } from "../tests/harness/sandbox.ts";
+import { until } from "../tests/harness/wait.ts";
 import { median, medians, percentile, report } from "./figures.ts";
 import type { Frames } from "./probes.ts";
 import { bench, closeWindows, launch, shown, stored } from "./rig.ts";
@@ -111,9 +112,11 @@ bench("frames: streaming, and typing meanwhile", async ({ desktop, holdfast, win
   reportFrames("100 chunks a second", await window.frames(() => window.stream(session, "flood 600 100")));
 
   const typed = "the quick brown fox jumps over the lazy dog and types on";
-  const type = () => desktop.tool("xdotool", "type", "--delay", "150", typed);
+  async function type() {
+    await desktop.tool("xdotool", "type", "--delay", "150", typed);
+    await until(() => window.evaluate((typed) => document.querySelector("textarea")?.value === typed, typed));
+  }
   const { keys } = await window.frames(() => Promise.all([window.stream(session, "flood 500 100"), type()]));
-  if (keys.length < typed.length / 2) throw new Error(`Only ${keys.length} keys reached the page.`);
   report("typing meanwhile: key to frame, median", percentile(keys, 50), "ms");
   report("typing meanwhile: key to frame, p95", percentile(keys, 95), "ms");
 });
