@@ -12,4 +12,5 @@ runAll([
   ["npx", "eslint", "--max-warnings", "0"],
   ["npx", "svelte-check", "--fail-on-warnings"],
   ["npx", "tsc", "--project", "scripts"],
+  ["npx", "tsc", "--build", "bench"],
 ]);
