@@ -20,11 +20,19 @@ const BACKLOG: usize = 100;
 /// Indexing waits until nothing has been stored for this long, but no longer than `PATIENCE`.
 const QUIET: Duration = Duration::from_millis(400);
 const PATIENCE: Duration = Duration::from_secs(10);
+/// Between batches it listens for this long, and gives way to a session that is streaming.
+const GLANCE: Duration = Duration::from_millis(50);
+const PATIENCE_WHEN_BEHIND: Duration = Duration::from_secs(2);
 
 /// Runs long work where it holds up no session.
 pub async fn aside<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> ApiResult<T> {
     let failed = |error| ApiError::new(ErrorCode::Internal, format!("The work was cut short: {error}."));
     tokio::task::spawn_blocking(work).await.map_err(failed)
+}
+
+async fn quiet(stored: &mut watch::Receiver<()>, patience: Duration) {
+    let pause = async { while tokio::time::timeout(QUIET, stored.changed()).await.is_ok() {} };
+    tokio::time::timeout(patience, pause).await.ok();
 }
 
 impl Candidate {
@@ -105,8 +113,7 @@ impl Host {
     pub async fn keep_indexed(&self) {
         let mut stored = self.store.commits();
         loop {
-            let quiet = async { while tokio::time::timeout(QUIET, stored.changed()).await.is_ok() {} };
-            tokio::time::timeout(PATIENCE, quiet).await.ok();
+            quiet(&mut stored, PATIENCE).await;
             if let Err(error) = self.catch_up(&mut stored).await {
                 tracing::warn!("The search index could not be updated: {error}");
                 stored.mark_unchanged();
@@ -119,7 +126,6 @@ impl Host {
         let mut present = None;
         loop {
             stored.mark_unchanged();
-            let began = Instant::now();
             let Some(stale) = self.store.stale_rows().await? else { return Ok(()) };
             // A backlog keeps the host, or one that only serves short commands would never catch up.
             if stale.len() >= BACKLOG && present.is_none() {
@@ -129,8 +135,10 @@ impl Host {
             let entries = aside(move || stale.into_iter().map(entry).collect()).await?;
             self.store.commit(&SessionId::default(), vec![Change::Index(entries)]).await?;
             if !self.runners.sessions(|load| load.working).is_empty() {
-                tokio::time::sleep((began.elapsed() * 4).max(if present.is_some() { Duration::ZERO } else { QUIET }))
-                    .await;
+                stored.mark_unchanged();
+                if tokio::time::timeout(GLANCE, stored.changed()).await.is_ok() {
+                    quiet(stored, PATIENCE_WHEN_BEHIND).await;
+                }
             }
         }
     }
