@@ -88,7 +88,7 @@
 <style>
   select {
     max-width: 55%;
-    padding: 3px 6px;
+    padding-block: 3px;
     font-weight: 500;
   }
   .notices {

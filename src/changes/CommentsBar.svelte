@@ -1,6 +1,7 @@
 <!-- @component Says that comments are waiting to go with the next message. -->
 <script lang="ts">
   import MessageSquare from "@lucide/svelte/icons/message-square";
+  import Trash from "@lucide/svelte/icons/trash";
   import { Attempt } from "../agents/attempt.svelte";
   import { call, type Message } from "../api";
   import { newId } from "../composer/draft.svelte";
@@ -25,7 +26,7 @@
     <button class="grow truncate" title={places} onclick={() => review.show(review.stretch)}>
       {counted(comments.list.length, "comment")} <span class="muted small">for your next message</span>
     </button>
-    <Button variant="quiet" onclick={() => comments.remove(comments.list)}>Discard</Button>
-    <Button disabled={sending.busy} onclick={() => sending.run(send)}>Send comments</Button>
+    <Button variant="quiet" icon={Trash} label="Discard the comments" onclick={() => comments.remove(comments.list)} />
+    <Button label="Send the comments" disabled={sending.busy} onclick={() => sending.run(send)}>Send</Button>
   </div>
 {/if}

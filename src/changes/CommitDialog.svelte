@@ -69,6 +69,9 @@
     flex-direction: column;
     max-height: 240px;
   }
+  input {
+    flex: none;
+  }
   label {
     min-height: 26px;
     padding-inline: 8px 12px;

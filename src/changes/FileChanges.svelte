@@ -71,7 +71,9 @@
     gap: 2px;
   }
   .diff {
-    --lines-height: 100%;
+    --lines-height: none;
+    display: grid;
+    grid-template: minmax(0, 1fr) / minmax(0, 1fr);
     min-height: 0;
   }
   p {

@@ -28,6 +28,11 @@
     [dialog, outcome, pushing.problem] = [null, done, null];
   }
 
+  function show(wanted: typeof dialog) {
+    dialog = wanted;
+    review.refresh();
+  }
+
   function push() {
     outcome = null;
     return pushing.run(async () => onclose(await call("push_changes", { sessionId })));
@@ -49,11 +54,9 @@
         <span class="muted facts">{facts.filter(Boolean).join(" · ")}</span>
       </span>
       <span class="line buttons">
-        <Button disabled={!!cannotCommit || uncommitted.length === 0} onclick={() => (dialog = "commit")}>
-          Commit
-        </Button>
+        <Button disabled={!!cannotCommit || uncommitted.length === 0} onclick={() => show("commit")}>Commit</Button>
         <Button disabled={!!cannotPush || pushing.busy} onclick={push}>{pushing.busy ? "Pushing…" : "Push"}</Button>
-        <Button disabled={!!cannotOpenPullRequest} onclick={() => (dialog = "pull request")}>Open pull request</Button>
+        <Button disabled={!!cannotOpenPullRequest} onclick={() => show("pull request")}>Open pull request</Button>
         {#if worktree}<RemoveWorktree {sessionId} {worktree} onremoved={() => review.refresh()} />{/if}
       </span>
     </div>

@@ -34,7 +34,7 @@
 
 <Dialog title="Edit and retry" {onclose}>
   <textarea aria-label="Prompt" rows="5" bind:value={text}></textarea>
-  <p class="muted small">A new session goes on from just before this prompt. This chat is kept as it is.</p>
+  <p class="muted small">A new session goes on from just before this prompt. This one is kept.</p>
   {#if plan.value?.length}
     <label class="line"><input type="checkbox" bind:checked={withFiles} /> Take the files back to that point too</label>
     {#if withFiles}<UndoList files={plan.value} bind:confirmed />{/if}

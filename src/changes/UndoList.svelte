@@ -70,6 +70,9 @@
   .verb {
     width: 48px;
   }
+  input {
+    flex: none;
+  }
   label {
     align-items: start;
   }
