@@ -61,7 +61,8 @@ export function createClient(transport: Transport) {
           }
         } else if (frame.type === "error") {
           const problem = toProblem(frame.error);
-          if (!mayRetry(problem)) return fail(problem);
+          // A full disk passes, and meanwhile the session's Stop must stay in reach.
+          if (!mayRetry(problem) && problem.code !== "storage") return fail(problem);
           connection.state = "reconnecting";
           connection.cause = problem.message;
           const timer = setTimeout(open, backOffMs(attempt++));

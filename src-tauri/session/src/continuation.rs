@@ -92,7 +92,8 @@ impl Session {
             return;
         }
         self.open_continuation().announced = true;
-        if self.hold.is_ending() && self.cancelling.is_none() {
+        let unwanted = std::mem::take(&mut self.hold.unwanted_continuation) || self.hold.is_ending();
+        if unwanted && self.cancelling.is_none() {
             self.cancel_reply();
         }
     }

@@ -20,6 +20,8 @@ pub(crate) struct Hold {
     warned: bool,
     /// Its tasks have been told to stop. The agent is closed if they have not by then.
     ending_by: Option<Uptime>,
+    /// A helper was stopped with the hold. The continuation that this causes is cancelled, whenever it comes.
+    pub unwanted_continuation: bool,
 }
 
 impl Hold {

@@ -5,6 +5,14 @@ use holdfast_api::*;
 use crate::*;
 
 impl Session {
+    /// The queue with a message at its end, to be stored before the message is taken up.
+    pub fn queue_with(&self, message: &Message) -> ApiResult<Queue> {
+        require_content(&message.text, &message.attachments)?;
+        let mut queue = self.queue.clone();
+        queue.items.push(QueuedMessage { message: message.clone(), delivery: Delivery::AfterTurn, sending: false });
+        Ok(queue)
+    }
+
     pub(crate) fn send(&mut self, message: Message, delivery: Delivery) -> ApiResult<()> {
         require_content(&message.text, &message.attachments)?;
         self.effects.push(Effect::Store(Write::Accepted(message.id.clone())));

@@ -132,6 +132,7 @@ impl Session {
         let was_stopped = asked && (state == TaskState::Failed || self.tasks.live[at].kind == TaskKind::Process);
         let task = self.finish_task(at, if was_stopped { TaskState::Stopped } else { state });
         self.correct_ended_task(id, None, exit_code);
+        self.hold.unwanted_continuation |= wakes && self.hold.is_ending();
         if wakes && task.parent.is_none() && self.is_ready() && !self.hold.is_ending() {
             let name = if task.name == unnamed(task.kind) { String::new() } else { task.name };
             self.continuations.task_ended(name, self.now.up);

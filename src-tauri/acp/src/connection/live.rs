@@ -22,6 +22,9 @@ const CLOSE_PATIENCE: Duration = Duration::from_secs(1);
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 const SURVEY_EVERY: Duration = Duration::from_secs(5);
 
+/// A process counts as left running if it is still there after this.
+const LINGERS: Duration = Duration::from_millis(150);
+
 /// The program behind an adapter. An adapter that has lost it reports its tasks as if they had simply ended.
 #[derive(PartialEq)]
 enum Engine {
@@ -46,6 +49,7 @@ pub struct Live {
     /// Those that the agent calls ended, and whose processes are being made sure of.
     confirming: BTreeSet<TaskId>,
     confirmations: JoinSet<Confirmation>,
+    closing: bool,
     next_look: Instant,
     last_survey: Instant,
     events: Vec<AgentEvent>,
@@ -71,6 +75,7 @@ impl Live {
             stopping: HashMap::new(),
             confirming: BTreeSet::new(),
             confirmations,
+            closing: false,
             next_look: Instant::now(),
             last_survey: Instant::now(),
             events: vec![],
@@ -190,8 +195,17 @@ impl Live {
     }
 
     async fn find_leftovers(&mut self, finished: &[(CallId, String)]) {
+        if self.closing {
+            return;
+        }
         let survey = self.wire.tree.survey().await;
-        let found = self.leftovers.find(&survey, finished, self.dialect.reports_tasks());
+        let mut found = self.leftovers.find(&survey, finished, self.dialect.reports_tasks());
+        if !found.is_empty() {
+            // The last child of a script that has just ended is not worth a row.
+            tokio::time::sleep(LINGERS).await;
+            let ended = process::ended_processes(found.iter().map(|task| task.id.clone()).collect()).await;
+            found.retain(|task| !ended.contains(&task.id));
+        }
         self.events.extend(found.into_iter().map(AgentEvent::TaskStarted));
     }
 
@@ -255,6 +269,7 @@ impl Live {
     }
 
     pub async fn close(mut self, exited: bool) -> Vec<AgentEvent> {
+        self.closing = true;
         if !exited {
             self.wire.tree.survey().await;
             self.dialect.obey(AgentCommand::Close);

@@ -205,16 +205,27 @@ impl Dialect {
         let first_line = start.lines().next().unwrap_or_default();
         call.stated_exit =
             first_line.strip_prefix("Exit code ").and_then(|code| code.parse().ok()).or(call.stated_exit);
-        let Some((launch, path)) = first_line.split_once("Output is being written to: ") else { return false };
-        if !launch.starts_with("Command ") || !launch.contains("background") {
+        // A command that was moved to the background has its output so far before the notice.
+        let end = String::from_utf8_lossy(&bytes[bytes.len().saturating_sub(4096)..]);
+        let mut notices = [first_line]
+            .into_iter()
+            .chain(end.lines())
+            .filter_map(|line| line.split_once("Output is being written to: "));
+        let Some((launch, path)) =
+            notices.find(|(launch, _)| launch.contains("Command ") && launch.contains("background"))
+        else {
             return false;
-        }
+        };
         call.launched = true;
+        let had_output = std::mem::take(&mut call.streams) | (std::mem::take(&mut call.output).0 > 0);
         call.launch_id = launch
             .split_once("ID: ")
             .and_then(|(_, id)| id.split(|c: char| !c.is_ascii_alphanumeric()).next())
             .map(Into::into);
         let path = path.find(".output").map(|end| PathBuf::from(&path[..end + ".output".len()]));
+        if had_output {
+            self.report_tool(None, id, ToolUpdate::OutputCleared);
+        }
         // v2 streams the output too, but drops the start of a flood and can miss the last lines, exit code included.
         // So the file is preferred, unless it is out of reach, as in a container.
         if let Some(path) = path.filter(|path| !self.is_v2() || path.symlink_metadata().is_ok()) {

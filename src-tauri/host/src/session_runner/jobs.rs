@@ -107,6 +107,11 @@ impl Runner {
             Command::Send { message, .. } if self.host.store.has_accepted(&self.id, &message.id).await? => {
                 return Ok(Ok(()));
             }
+            Command::Send { message, .. } if self.agent.is_some() => {
+                if let Err(refusal) = self.keep_message(message).await {
+                    return Ok(Err(refusal));
+                }
+            }
             Command::Resume { kept, .. } => {
                 if let Some(row) = self.session.kept_prompt() {
                     *kept = Some(self.host.store.row(&self.id, row).await?.into());

@@ -36,6 +36,8 @@ struct Runner {
     jobs: mpsc::UnboundedReceiver<Job>,
     /// The client whose command is being stored.
     answering: Option<Reply<()>>,
+    /// The stored queue has a message that the session is just taking up.
+    kept_message: bool,
     agent: Option<SessionConnection>,
     caller: Option<Arc<Caller>>,
     feed: broadcast::Sender<Arc<Batch>>,
@@ -91,6 +93,7 @@ impl Runner {
             session,
             jobs: mpsc::unbounded_channel().1,
             answering: None,
+            kept_message: false,
             agent: None,
             caller: None,
             feed: broadcast::Sender::new(FEED_BATCHES),

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use holdfast_api::*;
-use holdfast_session::Command;
+use holdfast_session::{Command, Write};
 use tokio::time::{Instant, timeout_at};
 
 use super::{Job, Runner};
@@ -20,11 +20,15 @@ impl Runner {
     pub(super) async fn store_and_tell(&mut self, mut changes: Vec<Change>) -> ApiResult<()> {
         let for_list: Vec<_> = changes.iter().filter_map(Change::event).filter(is_for_list).cloned().collect();
         let host = self.host.clone();
+        if self.kept_message {
+            changes.push(Change::Queue(self.session.state().queue.clone()));
+        }
         loop {
             let in_order = if for_list.is_empty() { None } else { Some(host.list_lock.read().await) };
             let result;
             (result, changes) = host.store.try_commit(&self.id, changes).await;
             let Err(error) = result else {
+                self.kept_message = false;
                 if !for_list.is_empty() {
                     host.tell_list(for_list);
                 }
@@ -34,6 +38,17 @@ impl Runner {
             drop(in_order);
             self.wait_out(error).await?;
         }
+    }
+
+    /// Stores a message before the session hears of it, so that a refusal means that it will never be sent.
+    pub(super) async fn keep_message(&mut self, message: &Message) -> ApiResult<()> {
+        let queue = self.session.queue_with(message)?;
+        self.host
+            .store
+            .commit(&self.id, vec![Change::Queue(queue), Change::Write(Write::Accepted(message.id.clone()))])
+            .await?;
+        self.kept_message = true;
+        Ok(())
     }
 
     /// Waits for the next try. The agent is not read meanwhile, so nothing that it says is lost. An error gives up.
@@ -48,7 +63,7 @@ impl Runner {
         }
         if let Some(reply) = self.answering.take() {
             let kept = ApiError::new(error.code, format!("{} What you asked for is done then.", error.message));
-            reply.send(Err(kept)).ok();
+            reply.send(if self.kept_message { Ok(()) } else { Err(kept) }).ok();
         }
         let next_try = Instant::now() + RETRY;
         while let Ok(Some(job)) = timeout_at(next_try, self.jobs.recv()).await {

@@ -17,6 +17,8 @@ pub enum Change {
     Event(Event),
     Write(Write),
     Live(bool),
+    /// Stored without anyone being told.
+    Queue(Queue),
     Copy(super::CopyChange),
     RememberOption(options::Remembered),
     Draft(Draft),
@@ -111,6 +113,9 @@ async fn apply(db: &mut SqliteConnection, id: &str, change: &Change) -> Result<(
         Change::Copy(change) => return super::copies::apply(db, id, change).await,
         Change::Fact(fact) => return super::changes::write(db, id, fact).await,
         Change::Live(live) => query("UPDATE sessions SET live = ? WHERE id = ?").bind(live),
+        Change::Queue(queue) | Change::Event(Event::SessionQueueChanged { queue }) => {
+            query("UPDATE session_extras SET queue = ? WHERE session_id = ?").bind(json(queue)?)
+        }
         Change::Delete => query("DELETE FROM sessions WHERE id = ?"),
         Change::Write(write) => match write {
             Write::Record(record) => query("UPDATE sessions SET record = ? WHERE id = ?").bind(json(record)?),
@@ -138,9 +143,7 @@ async fn apply(db: &mut SqliteConnection, id: &str, change: &Change) -> Result<(
                 let hold = (*hold != BackgroundHold::default()).then(|| json(hold)).transpose()?;
                 query("UPDATE sessions SET hold = ? WHERE id = ?").bind(hold)
             }
-            Event::SessionQueueChanged { queue } => {
-                query("UPDATE session_extras SET queue = ? WHERE session_id = ?").bind(json(queue)?)
-            }
+
             Event::SessionAgentChanged { agent } => {
                 query("UPDATE session_extras SET agent = ? WHERE session_id = ?").bind(json(agent)?)
             }
