@@ -9,6 +9,7 @@ CREATE TABLE checkpoints (
     count TEXT NOT NULL,
     opening TEXT NOT NULL,
     closing TEXT NOT NULL,
+    unreported TEXT NOT NULL,
     PRIMARY KEY (session_id, stretch)
 );
 

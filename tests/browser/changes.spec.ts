@@ -102,7 +102,7 @@ test("undo marks what the agent did not report, names a conflict, and can be tak
   await dialog(page).getByRole("checkbox").check();
   await expectAccessible(page);
   await button(dialog(page), "Undo").click();
-  await expect(transcript(page)).toContainText("You undid turn 1");
+  await expect(transcript(page)).toContainText("You undid the changes of turn 1");
   expect(git.sh("git status --porcelain")).toBe("");
   await expect(toggle(page, "Changes")).toHaveText("Changes");
 

@@ -1,6 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { CART, FAKE, notices, test } from "../changes/repository.ts";
-import { background, expect, gate, shell, tool } from "../harness/index.ts";
+import { agents, background, expect, gate, shell, tool } from "../harness/index.ts";
 
 const footers = async (session) =>
   (await session.rows()).filter(({ body }) => body.type === "footer").map(({ body }) => body.changes);
@@ -278,3 +278,47 @@ test("a folder that its repository ignores says that its changes are not recorde
   await session.settled();
   expect((await holdfast.cli("undo", session.id)).stderr).toContain("ignores this folder");
 });
+
+test("the user's edit, during the hold, of a file that the agent had edited is not undone without a yes", async ({
+  holdfast,
+  sandbox,
+  fake,
+  git,
+}) => {
+  fake.on("Edit", (agent) => {
+    git.edit(agent, "cart.js", "agent\n");
+    agent.startTask("t1", "Run the build");
+  });
+  const session = await holdfast.start("Edit", FAKE);
+  await expect.poll(() => footers(session)).toMatchObject([{ files: 1 }]);
+  sandbox.write("cart.js", "agent\nmine\n");
+  (await fake.session()).endTask("t1");
+  await session.settled();
+  expect(await holdfast.cli("undo", session.id)).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining("not reported"),
+  });
+  expect(sandbox.read("cart.js")).toBe("agent\nmine\n");
+});
+
+const WRITES = {
+  claudeV1: (path) => tool("Write", { file_path: path, content: "1\n" }),
+  codex: (path) => shell(`apply_patch <<'END'\n*** Begin Patch\n*** Add File: ${path}\n+1\n*** End Patch\nEND`),
+  gemini: (path) => tool("write_file", { file_path: path, content: "1\n" }),
+  opencode: (path) => tool("write", { filePath: path, content: "1\n" }),
+};
+
+for (const [name, write] of Object.entries(WRITES)) {
+  test(`an edit by ${name} counts as reported, and is undone with no question`, async ({
+    holdfast,
+    sandbox,
+    model,
+    git,
+  }) => {
+    model.on("Write it", write(`${sandbox.project}/new.txt`), "Written.");
+    const session = await holdfast.start("Write it", { agent: agents[name] });
+    await session.settled();
+    expect(await holdfast.ok("undo", session.id)).toBe("delete  new.txt\n");
+    expect(git.sh("git status --porcelain")).toBe("");
+  });
+}

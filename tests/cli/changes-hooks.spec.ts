@@ -63,7 +63,7 @@ test("without gh, a pull request says what is missing and pushes nothing", async
   sandbox.env = git.withOnly("git", "bash");
   const api = await holdfast.connect();
   const request = { sessionId: session.id, title: "Fix", body: "" };
-  await expect(api.call("open_pull_request", request)).rejects.toThrow(/`gh`, which is not on the PATH/);
+  await expect(api.call("open_pull_request", request)).rejects.toThrow(/gh, which is not on the PATH/);
   expect(git.sh("git ls-remote origin fix")).toBe("");
 });
 

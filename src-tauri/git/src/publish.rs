@@ -9,6 +9,8 @@ use crate::{Commit, Push, Repository};
 pub struct Published {
     pub push: Push,
     pub link: Option<String>,
+    /// The remote had all of it already.
+    pub up_to_date: bool,
 }
 
 /// The last web address in a program's output that has `part` in it.
@@ -69,7 +71,7 @@ impl Repository {
     }
 
     fn require_gh(&self) -> ApiResult<()> {
-        let missing = "A pull request needs GitHub's `gh`, which is not on the PATH. Get it from cli.github.com.";
+        let missing = "A pull request needs GitHub's gh, which is not on the PATH. Get it from cli.github.com.";
         which::which_in("gh", self.variables.get("PATH"), &self.root).map(drop).map_err(|_| refusal(missing))
     }
 
@@ -130,10 +132,12 @@ impl Repository {
                 }
                 false => format!("{branch} could not be pushed to {remote}."),
             };
-            return Err(refusal(message).with_detail(words));
+            let facts = words.lines().filter(|line| *line != "Done" && !line.starts_with("hint:"));
+            return Err(refusal(message).with_detail(facts.collect::<Vec<_>>().join("\n")));
         }
         let push = Push { target: format!("{remote}/{branch}"), commit: head };
-        Ok(Published { link: self.link_to(&push).await.or(find_link(&lossy(&output.stderr), "")), push })
+        let link = self.link_to(&push).await.or(find_link(&lossy(&output.stderr), ""));
+        Ok(Published { link, push, up_to_date: words.contains("[up to date]") })
     }
 
     /// Pushes first. Gives the address of the pull request, also when the branch has one already.

@@ -30,6 +30,7 @@ impl Workplace {
                 count: ChangeCount::default(),
                 closing: opening.clone(),
                 opening,
+                unreported: Default::default(),
             };
             self.keep(&repository.objects(), recorded).await
         };
@@ -47,7 +48,15 @@ impl Workplace {
             let repository = self.repository().await?;
             let (objects, closing) = (repository.objects(), repository.checkpoint().await?);
             if closing != recorded.closing {
-                recorded.count = objects.difference(&recorded.opening, &closing).await?.count();
+                let step = objects.difference(&recorded.closing, &closing).await?;
+                recorded.count = match recorded.closing == recorded.opening {
+                    true => step.count(),
+                    false => objects.difference(&recorded.opening, &closing).await?.count(),
+                };
+                // Step by step, since during a hold the user may edit a file that the agent had edited before.
+                let reported = self.reported(number, recorded.moved_at, &repository.root).await?;
+                let changed = step.files.into_iter().flat_map(|file| file.old_path.into_iter().chain([file.path]));
+                recorded.unreported.extend(changed.filter(|path| !reported.contains(std::path::Path::new(path))));
                 objects.keep(&self.session.id.0, &ref_name(&recorded.stretch, "after"), &closing).await?;
             }
             let count = recorded.count;

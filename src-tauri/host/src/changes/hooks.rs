@@ -93,7 +93,7 @@ impl Workplace {
             }
         }
 
-        let calls = self.host.store.calls(&self.session.id, number, &[ToolKind::Execute]).await?;
+        let calls = self.host.store.calls(&self.session.id, number, &[ToolKind::Execute], began_at).await?;
         if let Some((output, true)) = last_run(&calls, "git", &["push"])
             && pushed.is_empty()
             && output.contains("error: failed to push") | output.contains("fatal: ")

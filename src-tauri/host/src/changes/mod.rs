@@ -5,6 +5,7 @@ mod commands;
 mod hooks;
 mod notes;
 mod publish;
+mod reported;
 mod review;
 mod undo;
 mod workplace;

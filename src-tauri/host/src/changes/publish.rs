@@ -23,7 +23,10 @@ impl Workplace {
     }
 
     pub async fn push(&self) -> ApiResult<Outcome> {
-        let Published { push, link } = self.repository().await?.push().await?;
+        let Published { push, link, up_to_date } = self.repository().await?.push().await?;
+        if up_to_date {
+            return Ok(Outcome { text: format!("{} has every commit already.", push.target), link });
+        }
         self.is_news(push_fact(&push)).await?;
         self.tell(format!("You pushed to {}.", push.target), link).await
     }

@@ -1,7 +1,6 @@
 //! Undo: what it would do, whether it may, and telling the agent that it was done.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
 
 use holdfast_api::*;
 use holdfast_git::{Repository, Reversal};
@@ -29,17 +28,14 @@ impl Workplace {
         for part in stretches.iter().rev() {
             let recorded = self.recorded(part).await?;
             let files = repository.objects().difference(&recorded.opening, &recorded.closing).await?.files;
-            let reported = self.reported(part, &repository.root).await?;
             for ChangedFile { path, old_path, .. } in files {
                 // A rename is undone whole, by either of its names.
                 let names = Vec::from_iter(old_path.into_iter().chain([path]));
                 if paths.is_none_or(|paths| names.iter().any(|name| paths.contains(name))) {
-                    let is_unreported =
-                        |name: &&String| reported.as_ref().is_some_and(|reported| !reported.contains(Path::new(name)));
-                    unreported.extend(names.iter().filter(is_unreported).cloned());
                     changed.extend(names);
                 }
             }
+            unreported.extend(recorded.unreported.iter().cloned());
             parts.push(recorded);
         }
         if let Some(path) = paths.into_iter().flatten().find(|path| !changed.contains(*path)) {
@@ -55,26 +51,6 @@ impl Workplace {
         Ok((repository, reversal, files))
     }
 
-    /// The files that the agent said that it edited. `None` for an undo, whose files are all accounted for.
-    async fn reported(&self, part: &Stretch, root: &Path) -> ApiResult<Option<BTreeSet<PathBuf>>> {
-        let Stretch::Turn { number } = part else { return Ok(None) };
-        let kinds = [ToolKind::Edit, ToolKind::Delete, ToolKind::Move];
-        let calls = self.host.store.calls(&self.session.id, *number, &kinds).await?;
-        let mut names = Vec::new();
-        for call in calls.into_iter().filter(|call| call.status == ToolStatus::Completed) {
-            names.extend(call.locations.into_iter().map(|location| location.path));
-            for content in call.content {
-                if let ToolContent::Diff(FileDiff { path, old_path, .. }) = content {
-                    names.extend(old_path.into_iter().chain([path]));
-                }
-            }
-        }
-        let (cwd, root) = (Path::new(&self.session.cwd), resolved(root));
-        Ok(Some(
-            names.iter().filter_map(|name| Some(resolved(&cwd.join(name)).strip_prefix(&root).ok()?.into())).collect(),
-        ))
-    }
-
     pub async fn plan_undo(&self, PlanUndo { stretch, paths, .. }: PlanUndo) -> ApiResult<Vec<UndoFile>> {
         Ok(self.plan(&stretch, paths.as_deref()).await?.2)
     }
@@ -86,7 +62,7 @@ impl Workplace {
         if files.is_empty() {
             let message =
                 format!("There is nothing to undo: the files are as they were before {}.", describe(&stretch));
-            return Err(ApiError::new(ErrorCode::Conflict, message));
+            return Err(ApiError::new(ErrorCode::Invalid, message));
         }
         let doubtful: Vec<_> = files.iter().filter(|file| !file.reported).map(|file| file.path.as_str()).collect();
         if !confirmed && !doubtful.is_empty() {
@@ -108,6 +84,7 @@ impl Workplace {
             count: objects.difference(&opening, &closing).await?.count(),
             opening,
             closing,
+            unreported: BTreeSet::new(),
         };
         // If the files cannot be kept as they are now, the undo could not be undone, so it is not made.
         objects.keep(&self.session.id.0, "before-latest-undo", &recorded.opening).await?;
@@ -122,7 +99,11 @@ impl Workplace {
         let names: Vec<_> = files.iter().take(MOST_NAMES).map(|file| format!("{:?}", file.path)).collect();
         let rest = files.len() - names.len();
         let names = names.join(", ") + &if rest > 0 { format!(" and {rest} more") } else { String::new() };
-        let text = format!("You undid {what} in {}: {names}.", counted(files.len(), "file"));
+        let text = match stretch {
+            Stretch::Undo { .. } => format!("You took back {what}."),
+            _ => format!("You undid the changes of {what} to {}.", counted(files.len(), "file")),
+        };
+        let detail = files.iter().take(MOST_NAMES).map(|file| file.path.as_str()).collect::<Vec<_>>().join("\n");
         let for_agent = match stretch {
             Stretch::Undo { .. } => {
                 format!("[The user took back an earlier undo, so its changes to these files are back: {names}.]")
@@ -131,15 +112,9 @@ impl Workplace {
                 "[The user undid the changes of {what} to these files: {names}. Read them again before you rely on them.]"
             ),
         };
-        self.remark((Level::Info, text, None), Some(for_agent)).await?;
+        self.remark((Level::Info, text, Some(detail)), Some(for_agent)).await?;
         Ok(number)
     }
-}
-
-/// With the links in its folders followed, as far as those still exist.
-fn resolved(path: &Path) -> PathBuf {
-    let within = |folder: &Path| Some(folder.canonicalize().ok()?.join(path.strip_prefix(folder).ok()?));
-    path.ancestors().skip(usize::from(!path.is_dir())).find_map(within).unwrap_or_else(|| path.into())
 }
 
 fn describe(stretch: &Stretch) -> String {

@@ -1,9 +1,11 @@
 //! Checkpoints, worktrees and trusted commands, and what the transcript says about a turn's work.
 
+use std::collections::BTreeSet;
+
 use holdfast_api::*;
 use holdfast_git::Checkpoint;
 use serde::{Deserialize, Serialize};
-use sqlx::{SqliteConnection, query, query_as, query_scalar};
+use sqlx::{Row as _, SqliteConnection, query, query_as, query_scalar};
 
 use super::{Change, Result, Store, attempt, json, parse};
 
@@ -17,6 +19,8 @@ pub struct Recorded {
     pub count: ChangeCount,
     pub opening: Checkpoint,
     pub closing: Checkpoint,
+    /// The files that changed at some move of the closing checkpoint with no edit reported since the last one.
+    pub unreported: BTreeSet<String>,
 }
 
 /// How far a worktree's set-up has got.
@@ -40,7 +44,7 @@ pub enum Fact {
 
 pub async fn write(db: &mut SqliteConnection, session: &str, fact: &Fact) -> Result<()> {
     let statement = match fact {
-        Fact::Recorded(recorded) => query("REPLACE INTO checkpoints VALUES (?, ?, ?, ?, ?, ?, ?, ?)")
+        Fact::Recorded(recorded) => query("REPLACE INTO checkpoints VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")
             .bind(session)
             .bind(json(&recorded.stretch)?)
             .bind(&recorded.repository)
@@ -48,7 +52,8 @@ pub async fn write(db: &mut SqliteConnection, session: &str, fact: &Fact) -> Res
             .bind(recorded.moved_at)
             .bind(json(&recorded.count)?)
             .bind(json(&recorded.opening)?)
-            .bind(json(&recorded.closing)?),
+            .bind(json(&recorded.closing)?)
+            .bind(json(&recorded.unreported)?),
         Fact::CheckpointFailure(Some(problem)) => {
             query("REPLACE INTO checkpoint_failures VALUES (?, ?)").bind(session).bind(problem)
         }
@@ -78,14 +83,19 @@ impl Store {
 
     pub async fn recorded(&self, session: &SessionId, stretch: &Stretch) -> ApiResult<Option<Recorded>> {
         attempt(async {
-            let sql = "SELECT repository, began_at, moved_at, count, opening, closing FROM checkpoints
-                       WHERE session_id = ? AND stretch = ?";
-            let found: Option<(String, Timestamp, Timestamp, String, String, String)> =
-                query_as(sql).bind(&session.0).bind(json(stretch)?).fetch_optional(&self.readers).await?;
-            let Some((repository, began_at, moved_at, count, opening, closing)) = found else { return Ok(None) };
-            let (stretch, count, opening, closing) =
-                (stretch.clone(), parse(&count)?, parse(&opening)?, parse(&closing)?);
-            Ok(Some(Recorded { stretch, repository, began_at, moved_at, count, opening, closing }))
+            let select = query("SELECT * FROM checkpoints WHERE session_id = ? AND stretch = ?");
+            let found = select.bind(&session.0).bind(json(stretch)?).fetch_optional(&self.readers).await?;
+            let Some(row) = found else { return Ok(None) };
+            Ok(Some(Recorded {
+                stretch: stretch.clone(),
+                repository: row.try_get("repository")?,
+                began_at: row.try_get("began_at")?,
+                moved_at: row.try_get("moved_at")?,
+                count: parse(row.try_get("count")?)?,
+                opening: parse(row.try_get("opening")?)?,
+                closing: parse(row.try_get("closing")?)?,
+                unreported: parse(row.try_get("unreported")?)?,
+            }))
         })
         .await
     }
@@ -142,13 +152,19 @@ impl Store {
     }
 
     /// The calls of these kinds that the agent and its helpers made in a turn and its continuations.
-    pub async fn calls(&self, session: &SessionId, turn: u32, kinds: &[ToolKind]) -> ApiResult<Vec<ToolCard>> {
+    pub async fn calls(
+        &self,
+        session: &SessionId,
+        turn: u32,
+        kinds: &[ToolKind],
+        since: Timestamp,
+    ) -> ApiResult<Vec<ToolCard>> {
         attempt(async {
             let sql = "SELECT body FROM session_messages WHERE session_id = ?1
                        AND seq >= (SELECT turn ->> 'row' FROM turns WHERE session_id = ?1 AND number = ?2)
                        AND seq < coalesce((SELECT turn ->> 'row' FROM turns WHERE session_id = ?1 AND number = ?2 + 1), 1 << 62)
-                       AND role = 'tool' AND body ->> 'kind' IN (SELECT value FROM json_each(?3)) ORDER BY seq";
-            let bodies = query_scalar::<_, String>(sql).bind(&session.0).bind(turn).bind(json(&kinds)?);
+                       AND created_at >= ?4 AND role = 'tool' AND body ->> 'kind' IN (SELECT value FROM json_each(?3)) ORDER BY seq";
+            let bodies = query_scalar::<_, String>(sql).bind(&session.0).bind(turn).bind(json(&kinds)?).bind(since);
             bodies.fetch_all(&self.readers).await?.iter().map(|body| parse(body)).collect()
         })
         .await
