@@ -1,5 +1,6 @@
 import { expect, until } from "../harness/index.ts";
 import { copied, startOn, test } from "../machines/index.ts";
+import { requireSignIn } from "../setup/sign-in.ts";
 import { activity, button, choose, expectAccessible, faultsOf, messageBox, open } from "./view.ts";
 import { region, send, sessionList, transcript } from "./view.ts";
 
@@ -46,6 +47,18 @@ test("a machine is added in the window, and a session is started in one of its f
   await button(page, "Stop Run the sweep").click();
   await expect(activity(page)).toBeHidden();
   expect(faults).toEqual([]);
+});
+
+test("the nudge signs an agent in on the session's own machine", async ({ page, holdfast, machines, fake }) => {
+  const server = await machines.add("gpu");
+  requireSignIn(fake, server.sandbox);
+  await open(page, holdfast, await startOn(holdfast, server, "Hello"));
+  await button(page, "Sign in to Fake").click();
+  await page.getByRole("dialog").getByRole("button", { name: "Device code" }).click();
+  await expect(page.getByRole("dialog")).toContainText("Code:");
+  await page.keyboard.type("4711\n");
+  await expect(transcript(page)).toContainText("OK.");
+  expect(server.sandbox.has("../home/token")).toBe(true);
 });
 
 test("a machine that is down says why, and is mended or removed from its row", async ({ page, holdfast, machines }) => {

@@ -66,6 +66,24 @@ test("permissions, the queue, uploads and folders work there as they do here", a
   expect(folder).toMatchObject({ path: server.sandbox.home });
 });
 
+test("a turn's diff is read from the repository there", async ({ holdfast, machines, fake }) => {
+  const server = await machines.add("gpu");
+  await server.sandbox.spawn("git", ["init"]).exited;
+  fake.on("Write", () => void server.sandbox.write("sweep.py", "rate = 0.1\n"));
+  const session = await startOn(holdfast, server, "Write it");
+  await session.settled();
+  const read = () => session.call("read_patch", { stretch: { type: "turn", number: 1 } });
+  expect(atob(await read())).toContain("+rate = 0.1");
+
+  // Both machines are one here, so a copy that ran git on the folder that it names would succeed.
+  await server.copiedWhole(session.id);
+  server.cut();
+  await machines.link("gpu", "down");
+  await expect(read()).rejects.toMatchObject({ code: "unreachable" });
+  const files = session.call("find_files", { cwd: server.sandbox.project, query: "", rescan: true });
+  await expect(files).rejects.toMatchObject({ code: "unreachable" });
+});
+
 test("a view outlives the link, claims nothing while it is down, and reconnects by itself", async ({
   holdfast,
   machines,

@@ -114,7 +114,10 @@ for (const [fault, script, words] of [
   });
 }
 
-test("a machine that hangs delays no other, and is called down in the end", async ({ holdfast, machines }) => {
+test("a machine that hangs delays no other, and what was asked of it fails in the end", async ({
+  holdfast,
+  machines,
+}) => {
   const [stuck, fine] = [await machines.add("stuck"), await machines.add("fine")];
   const frozen = await startOn(holdfast, stuck, "Hello");
   await frozen.settled();
@@ -127,6 +130,15 @@ test("a machine that hangs delays no other, and is called down in the end", asyn
   expect(await (await holdfast.api()).call("list_sessions")).toHaveLength(3);
   expect(hasFailed).toBe(false);
   expect(await renaming).toMatchObject({ code: "unreachable" });
+});
+
+test("--on reaches that machine's agents", async ({ holdfast, machines, fake }) => {
+  const server = await machines.add("gpu");
+  server.sandbox.settings({ agents: { theirs: { command: fake.command } } });
+  const ids = async (...args: string[]) => (await holdfast.json("agents", ...args)).map(({ id }) => id);
+  expect(await ids("--on", "gpu")).toContain("theirs");
+  expect(await ids()).not.toContain("theirs");
+  expect((await holdfast.cli("host", "stop", "--on", "gpu")).status).toBe(2);
 });
 
 test("both hosts leave when they are idle, and no ssh stays behind", async ({ holdfast, sandbox, machines }) => {

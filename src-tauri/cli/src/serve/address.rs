@@ -41,13 +41,17 @@ impl Address {
         self.public.as_ref().map_or_else(|| format!("http://{}", self.bound), |public| public.origin.clone())
     }
 
-    /// Whether a `Host` header names this server. Its port is free, for the sake of `ssh -L`.
-    pub fn has_host(&self, header: &str) -> bool {
-        let Some(authority) = header.parse::<Authority>().ok().filter(|_| !header.contains('@')) else { return false };
+    /// The origins of our own pages, given a `Host` header; none if that names another server.
+    /// Its port is free, for the sake of `ssh -L`.
+    pub fn origins_at(&self, host: &str) -> Vec<String> {
+        let Some(authority) = host.parse::<Authority>().ok().filter(|_| !host.contains('@')) else { return vec![] };
         let name = authority.host();
-        matches!(name, "127.0.0.1" | "localhost")
-            || name.trim_matches(['[', ']']).parse::<IpAddr>() == Ok(self.bound.ip())
-            || self.public.as_ref().is_some_and(|public| public.host == name)
+        let is_bound = name.trim_matches(['[', ']']).parse::<IpAddr>() == Ok(self.bound.ip());
+        match &self.public {
+            _ if is_bound || matches!(name, "127.0.0.1" | "localhost") => vec![format!("http://{host}"), self.origin()],
+            Some(public) if public.host == name => vec![self.origin()],
+            _ => vec![],
+        }
     }
 }
 

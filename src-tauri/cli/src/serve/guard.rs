@@ -35,6 +35,7 @@ pub async fn check(State(address): State<Address>, request: Request, next: Next)
 /// The Host check defeats a foreign name that resolves to this machine.
 fn is_from_own_page(address: &Address, headers: &HeaderMap, needs_origin: bool) -> bool {
     let Some(host) = headers.get(header::HOST).and_then(|host| host.to_str().ok()) else { return false };
-    let is_own = |origin: &HeaderValue| *origin == format!("http://{host}") || *origin == address.origin();
-    address.has_host(host) && headers.get(header::ORIGIN).map_or(!needs_origin, is_own)
+    let origins = address.origins_at(host);
+    let is_own = |origin: &HeaderValue| origins.iter().any(|own| origin == own);
+    !origins.is_empty() && headers.get(header::ORIGIN).map_or(!needs_origin, is_own)
 }
