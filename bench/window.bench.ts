@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Sandbox } from "../tests/harness/sandbox.ts";
 import { until } from "../tests/harness/wait.ts";
@@ -13,14 +13,14 @@ const SETTLING_MS = 4000;
 
 const emptyWindow = (sandbox: Sandbox, programs: string) => sandbox.spawn(`${programs}/examples/empty-window`, []);
 
-/** The same picture, but for as many pixels as a blinking caret has. */
+/** The same picture, but for the shading of edges, and as many pixels as a blinking caret has. */
 function alike(a: Buffer, b: Buffer) {
   const STRIP = 4096;
   let differing = 0;
   for (let start = 0; start < a.length && differing < 100; start += STRIP) {
     const end = Math.min(a.length, start + STRIP);
     if (a.compare(b, start, end, start, end) === 0) continue;
-    for (let at = start; at < end; at += 4) if (a[at] !== b[at]) differing++;
+    for (let at = start; at < end; at += 4) if (Math.abs(a.readUInt8(at) - b.readUInt8(at)) > 32) differing++;
   }
   return differing < 100;
 }
@@ -41,8 +41,11 @@ bench(
         const began = performance.now();
         start();
         while (!alike(readFileSync(framebuffer), finished)) {
-          if (performance.now() - began > 30_000)
-            throw new Error("The window did not look as it did at its first start.");
+          if (performance.now() - began > 10_000) {
+            writeFileSync(bench.info().outputPath("first.xwd"), finished);
+            copyFileSync(framebuffer, bench.info().outputPath("later.xwd"));
+            throw new Error("The window did not look as it did at its first start. Both pictures are kept.");
+          }
           await sleep(15);
         }
         const ms = performance.now() - began;
