@@ -20,6 +20,7 @@ export class Find {
   /** Settles once the matches are those of the latest text. */
   settled: Promise<unknown> = Promise.resolve();
   #wanted = { text: "", upTo: null as RowId | null };
+  #from: RowId = Infinity;
 
   constructor(readonly transcript: Transcript) {}
 
@@ -29,7 +30,9 @@ export class Find {
 
   /** Starts at the match in `row`, or else at the first from the reader's place on. Says whether it is still wanted. */
   async look(text: string, row: RowId | null = null, upTo: RowId | null = null): Promise<boolean> {
-    const from = row ?? this.transcript.readingRow ?? Infinity;
+    // The first letters have scrolled to a match of their own, which must not move the start for the whole word.
+    const goesOn = this.#wanted.text !== "" && text.startsWith(this.#wanted.text);
+    const from = (this.#from = row ?? (goesOn ? this.#from : (this.transcript.readingRow ?? Infinity)));
     this.#wanted = { text, upTo };
     const read = this.#read((match) => match.row >= from);
     this.settled = read;
@@ -46,6 +49,7 @@ export class Find {
 
   step(by: 1 | -1) {
     if (this.matches.length > 0) this.at = (this.at + by + this.matches.length) % this.matches.length;
+    this.#from = this.current?.row ?? this.#from;
   }
 
   async #read(isStart: (match: FoundText) => boolean): Promise<boolean> {
