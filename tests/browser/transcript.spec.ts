@@ -195,6 +195,7 @@ test("HTML, scripts, images and odd links in Markdown stay text", async ({ page,
   const links = await transcript(page)
     .getByRole("link")
     .evaluateAll((all) => all.map((link) => link.getAttribute("href")));
-  expect(links).toEqual(["http://localhost/docs", "http://localhost/picture.png"]);
+  // A file is opened in the editor, so its link has no address for the browser to follow.
+  expect(links).toEqual([null, "http://localhost/docs", "http://localhost/picture.png"]);
   expect(faults).toEqual([]);
 });
