@@ -88,9 +88,11 @@ bench("reopen: 10,000 items, and their memory", async ({ desktop, holdfast, sand
   });
   report("reopen 10,000 items: unfold them", await window.time({ click: "Worked" }, inTranscript("Step 2")), "ms");
   await sleep(SETTLING_MS);
+  report("memory: the window, 4 s after unfolding them", memoryMiB(windowPids(sandbox)), "MiB");
+  await sleep(11_000);
   const [windows, host] = [memoryMiB(windowPids(sandbox)), memoryMiB([(await holdfast.api()).hostPid])];
   report("memory: an empty Tauri window", floor, "MiB");
-  report("memory: the window, with 10,000 items unfolded", windows, "MiB");
+  report("memory: the window, after 15 s", windows, "MiB");
   report("memory: the host", host, "MiB", { atMost: 25 });
   report("memory: both, over the empty window", windows + host - floor, "MiB", { atMost: 100 });
 

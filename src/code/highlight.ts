@@ -15,10 +15,20 @@ const waiting = new Map<Deliver, Job>();
 let running: Deliver | null = null;
 let worker: Worker | undefined;
 
+/** The worker and its grammars hold tens of megabytes, so it is let go when it has had nothing to do for this long. */
+const IDLE_MS = 10_000;
+let idle: ReturnType<typeof setTimeout> | undefined;
+
+function retire() {
+  worker?.terminate();
+  worker = undefined;
+}
+
 function runNext() {
   const [next] = waiting;
   running = next?.[0] ?? null;
-  if (!next) return;
+  clearTimeout(idle);
+  if (!next) return void (idle = setTimeout(retire, IDLE_MS));
   waiting.delete(next[0]);
   if (!worker) {
     worker = new Worker(new URL("./highlight.worker.ts", import.meta.url), { type: "module" });
