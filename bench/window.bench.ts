@@ -6,7 +6,7 @@ import { median, medians, percentile, report } from "./figures.ts";
 import type { Frames } from "./probes.ts";
 import { bench, closeWindows, launch, shown, stored } from "./rig.ts";
 import { endOf, inTranscript } from "./screen.ts";
-import { memoryMiB, percentOfACore, windowPids } from "./usage.ts";
+import { memoryMiB, pagePids, percentOfACore, rasteriserThreads, windowPids } from "./usage.ts";
 
 /** Long enough for a window to have drawn all that it will, and to have come to rest. */
 const SETTLING_MS = 4000;
@@ -79,7 +79,7 @@ bench("reopen: 10,000 items, and their memory", async ({ desktop, holdfast, sand
   const [short, long] = [await stored(holdfast, "history 100"), await stored(holdfast, "history 10000")];
   await holdfast.stopHost();
   await sleep(SETTLING_MS);
-  const floor = memoryMiB(windowPids(sandbox));
+  const [floor, emptyPage] = [memoryMiB(windowPids(sandbox)), memoryMiB(pagePids(sandbox))];
   await closeWindows(sandbox);
 
   const window = await launch(desktop);
@@ -95,6 +95,7 @@ bench("reopen: 10,000 items, and their memory", async ({ desktop, holdfast, sand
   report("memory: the window, after 15 s", windows, "MiB");
   report("memory: the host", host, "MiB", { atMost: 25 });
   report("memory: both, over the empty window", windows + host - floor, "MiB", { atMost: 100 });
+  report("memory: of that, in the page's process", memoryMiB(pagePids(sandbox)) - emptyPage, "MiB");
 
   const ms = await medians(7, {
     short: () => window.reopen(short, endOf("history 100")),
@@ -132,10 +133,12 @@ bench("holding: processor time while a task runs", async ({ holdfast, sandbox, w
   await session.holding(1);
   await sleep(SETTLING_MS);
   const { hostPid } = await holdfast.api();
-  const [host, windows] = await Promise.all([
+  const [host, windows, drawing] = await Promise.all([
     percentOfACore([hostPid], 15_000),
     percentOfACore(windowPids(sandbox), 15_000),
+    percentOfACore(rasteriserThreads(windowPids(sandbox)), 15_000),
   ]);
   report("holding: host, of one core", host, "%", { atMost: 0.2 });
   report("holding: window, of one core", windows, "%", { atMost: 1 });
+  report("holding: of that, drawing in software", drawing, "%");
 });
