@@ -142,6 +142,7 @@ test("finished work folds to one line, which opens in place", async ({ page, hol
   await page.getByRole("button", { name: /^Worked/ }).click();
   await expect(transcript(page)).not.toContainText("Edit cart.rs");
   await button(page, "Copy reply").click();
+  await expect(button(page, "Copied")).toBeVisible();
   expect(await page.evaluate(() => navigator.clipboard.readText())).toBe("Fixed.");
 });
 
