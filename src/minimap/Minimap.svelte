@@ -144,7 +144,8 @@
   button:not(:hover, :focus-visible) .tip {
     display: none;
   }
-  @media (max-width: 720px) {
+  /* It needs a margin beside the text, which an open panel can take away. */
+  @container (max-width: 820px) {
     nav {
       display: none;
     }

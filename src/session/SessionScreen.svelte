@@ -116,6 +116,7 @@
   }
   .stage {
     position: relative;
+    container-type: inline-size;
     min-height: 60px;
   }
   .covered {

@@ -57,7 +57,7 @@ impl Host {
         self.place(&mut stored.summary, request.worktree, &request.message.text, caller).await?;
         let session = stored.summary.clone();
         let begun =
-            self.begin(stored, Command::Send { message: request.message, delivery: Delivery::Now }, caller).await;
+            self.begin(stored, Command::Send { message: request.message, delivery: Delivery::AfterTurn }, caller).await;
         if begun.is_err() && self.store.load(&session.id).await.is_err_and(|error| error.code == ErrorCode::NotFound) {
             crate::changes::forget(self.clone(), session).await;
         }

@@ -23,7 +23,7 @@ impl Session {
         let is_next = |item: &QueuedMessage| {
             item.delivery == Delivery::Now || (item.delivery == Delivery::AfterTurn && !self.queue.paused)
         };
-        let in_line = self.turn.is_some() || self.queue.items.iter().any(is_next);
+        let in_line = self.record.behind.is_some() || self.turn.is_some() || self.queue.items.iter().any(is_next);
         let waits = match delivery {
             Delivery::Now => false,
             Delivery::AfterTurn => in_line,
