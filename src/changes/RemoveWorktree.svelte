@@ -30,7 +30,8 @@
 {#if asking}
   <Dialog title="Remove the worktree?" {onclose}>
     <p>
-      The folder of <strong>{worktree.branch}</strong> is deleted. Its sessions can then be read, but not continued.
+      The folder of <strong>{worktree.branch}</strong> is deleted, with the files in it that git ignores. Its sessions can
+      then be read, but not continued.
     </p>
     <p class="muted mono verbatim">{worktree.path}</p>
     {#if removing.problem}

@@ -90,6 +90,7 @@
   <Dialog title="Delete this session?" onclose={close}>
     <p>
       “{session.title}” and its transcript will be gone for good. The files in the project stay as they are.
+      {#if session.project}Its worktree goes too, unless it has another session, unsaved work or ignored files.{/if}
       {#if current.controls.stops.length > 0}Its running work is stopped first.{/if}
     </p>
     {#snippet actions()}

@@ -1,6 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { CART, FAKE, notices, test } from "../changes/repository.ts";
-import { agents, background, expect, gate, shell, tool } from "../harness/index.ts";
+import { agents, background, expect, gate, shell, tool, until } from "../harness/index.ts";
 
 const footers = async (session) =>
   (await session.rows()).filter(({ body }) => body.type === "footer").map(({ body }) => body.changes);
@@ -115,7 +115,7 @@ for (const ending of ["stopped", "failed", "cut off by a crash"]) {
 
     await expect.poll(() => footers(session)).toEqual([{ files: 1, added: 1, removed: 30 }]);
     expect(await holdfast.ok("diff", session.id)).toContain("+half");
-    await holdfast.ok("undo", session.id);
+    await holdfast.ok("undo", session.id, ...(["stopped", "failed"].includes(ending) ? [] : ["--yes"]));
     expect(sandbox.read("cart.js")).toBe(CART);
   });
 }
@@ -322,3 +322,44 @@ for (const [name, write] of Object.entries(WRITES)) {
     expect(git.sh("git status --porcelain")).toBe("");
   });
 }
+
+test("undo does not overwrite what a git filter keeps out of the checkpoints", async ({
+  holdfast,
+  sandbox,
+  fake,
+  git,
+}) => {
+  git.sh(`echo '*.nb filter=strip' > .gitattributes; git config filter.strip.clean 'sed /^output/d'
+    echo code > a.nb; echo code > b.nb; git add -A; git commit -qm Notebooks`);
+  fake.on("Fix", (agent) => ["a.nb", "b.nb"].forEach((name) => git.edit(agent, name, "better code\n")));
+  const session = await holdfast.start("Fix", FAKE);
+  await session.settled();
+  sandbox.write("b.nb", "better code\noutput of a long run\n");
+
+  expect(await holdfast.cli("undo", session.id, "--yes")).toMatchObject({
+    status: 1,
+    stdout: expect.stringMatching(/restore +a\.nb.*\nconflict +b\.nb/),
+  });
+  await holdfast.ok("undo", session.id, "--file", "a.nb");
+  expect(git.sh("cat a.nb b.nb")).toBe("code\nbetter code\noutput of a long run");
+});
+
+test("the user's edit after the host died in mid-turn is not undone without a yes", async ({
+  holdfast,
+  sandbox,
+  fake,
+  git,
+}) => {
+  fake.on("Fix", (agent) => (git.edit(agent, "cart.js", "agent\n"), agent.say("Edited."), gate().pass()));
+  const session = await holdfast.start("Fix", FAKE);
+  await session.says("Edited.");
+  await holdfast.killHost();
+  sandbox.write("cart.js", "agent\nmine\n");
+
+  await until(async () => (await holdfast.cli("diff", session.id)).stdout.includes("+agent"));
+  expect(await holdfast.cli("undo", session.id)).toMatchObject({
+    status: 1,
+    stdout: expect.stringMatching(/cart\.js.*not reported/),
+  });
+  expect(sandbox.read("cart.js")).toBe("agent\nmine\n");
+});

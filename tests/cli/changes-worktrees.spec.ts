@@ -133,3 +133,31 @@ test("a session queued behind another starts in its tree once that one settles, 
   expect((await behind.settled()).session).toMatchObject({ status: "completed", cwd, project });
   expect((await holdfast.json("diff", behind.id)).files).toMatchObject([{ path: "second" }]);
 });
+
+test("deleting a session keeps a worktree that has ignored files", async ({ holdfast, fake, git }) => {
+  git.sh("echo /results > .gitignore; git add -A; git commit -qm Ignore");
+  fake.on("Measure", (agent) => git.edit(agent, "results/run.csv", "42\n"));
+  const session = await holdfast.start("Measure", IN_WORKTREE);
+  const { cwd } = (await session.settled()).session;
+  await holdfast.ok("delete", session.id);
+  expect(await holdfast.json("worktree", "list")).toMatchObject([{ path: cwd, sessions: [] }]);
+  expect(git.sh("cat results/run.csv", cwd)).toBe("42");
+});
+
+test("uncommitted work inside a submodule keeps its worktree from being removed unasked", async ({
+  holdfast,
+  fake,
+  git,
+}) => {
+  const submodule = "git -c protocol.file.allow=always submodule -q";
+  git.sh(`${submodule} add "$PWD/../origin.git" library; git commit -qm Library`);
+  fake.on("Fix", (agent) => git.run(agent, `${submodule} update --init && echo fixed > library/cart.js`));
+  const session = await holdfast.start("Fix", IN_WORKTREE);
+  const { cwd } = (await session.settled()).session;
+  expect(await holdfast.cli("worktree", "remove", cwd)).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/uncommitted changes.*\nlibrary/),
+  });
+  await holdfast.ok("delete", session.id);
+  expect(git.sh("cat library/cart.js", cwd)).toBe("fixed");
+});

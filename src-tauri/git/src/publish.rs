@@ -33,7 +33,7 @@ fn pathspecs<'a>(files: impl IntoIterator<Item = &'a (Vec<u8>, State)>) -> Vec<u
 const PATHS_ON_STDIN: [&str; 2] = ["--pathspec-from-file=-", "--pathspec-file-nul"];
 
 impl Repository {
-    pub(crate) async fn status(&self) -> ApiResult<Status> {
+    async fn status(&self) -> ApiResult<Status> {
         Status::read(self.git(&STATUS).args(["--no-ahead-behind"])).await
     }
 

@@ -67,8 +67,11 @@ impl Repository {
         }
 
         let mut planned = std::mem::take(&mut actions);
-        for delta in objects.deltas(&now.tree, &target).await? {
+        let deltas = objects.deltas(&now.tree, &target).await?;
+        let partly_recorded = self.partly_recorded(&deltas).await?;
+        for delta in deltas {
             let action = match planned.remove(&delta.path) {
+                _ if partly_recorded.contains(&delta.path) => UndoAction::Conflict,
                 Some(UndoAction::Restore) if delta.after.is_none() => UndoAction::Delete,
                 // A file that was not planned for has been pushed out by one that needs its place.
                 planned => planned.unwrap_or(UndoAction::Conflict),
@@ -77,6 +80,25 @@ impl Repository {
         }
         actions.extend(planned.into_iter().filter(|(_, action)| *action == UndoAction::Conflict));
         Ok(Reversal { repository: self.clone(), index, now, target, actions })
+    }
+
+    /// The files that git could not give back as they are, since a filter drops a part, such as a notebook's outputs.
+    async fn partly_recorded(&self, deltas: &[Delta]) -> ApiResult<BTreeSet<Vec<u8>>> {
+        let paths = terminated(deltas.iter().map(|delta| &delta.path));
+        let attributes = self.git(&["check-attr", "-z", "--stdin", "filter"]).input(paths).bytes().await?;
+        let has_filter: Vec<_> = fields(&attributes).skip(2).step_by(3).map(|name| name != b"unspecified").collect();
+        let mut partly = BTreeSet::new();
+        for (Delta { path, before, .. }, has_filter) in deltas.iter().zip(has_filter) {
+            let Some(entry) = before.as_ref().filter(|entry| has_filter && entry.mode.starts_with("100")) else {
+                continue;
+            };
+            let read = self.git(&["cat-file", "--filters", "--path"]).args([native(path)]).args([&entry.object]);
+            let recorded = read.bytes().await?;
+            if !std::fs::read(self.root.join(native(path))).is_ok_and(|content| content == recorded) {
+                partly.insert(path.clone());
+            }
+        }
+        Ok(partly)
     }
 }
 

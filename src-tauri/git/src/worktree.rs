@@ -6,6 +6,7 @@ use holdfast_api::{ApiError, ApiResult};
 
 use crate::Repository;
 use crate::run::{LONG, lossy, refusal};
+use crate::status::{STATUS, State, Status};
 
 /// What a worktree has that nothing else does.
 #[derive(Debug, Default, PartialEq)]
@@ -40,10 +41,15 @@ impl Repository {
 
     /// Of this worktree, which was made on `branch` and may have left it.
     pub async fn unsaved_work(&self, branch: &str) -> ApiResult<UnsavedWork> {
-        let status = self.status().await?;
+        let status = Status::read(self.git(&STATUS).args(["--ignore-submodules=none"])).await?;
         let here = self.only_on("HEAD", status.branch.as_deref().unwrap_or(branch)).await?;
         let unmerged = here.max(self.only_on(&format!("refs/heads/{branch}"), branch).await?);
         Ok(UnsavedWork { uncommitted: status.files.iter().map(|(path, _)| lossy(path)).collect(), unmerged })
+    }
+
+    pub async fn has_ignored_files(&self) -> ApiResult<bool> {
+        let status = Status::read(self.git(&STATUS).args(["--ignored=matching"])).await?;
+        Ok(status.files.iter().any(|(_, state)| *state == State::Ignored))
     }
 
     /// Deletes the folder with all that is in it. The branch goes too unless it has unmerged commits.

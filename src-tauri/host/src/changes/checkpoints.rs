@@ -54,7 +54,11 @@ impl Workplace {
                     false => objects.difference(&recorded.opening, &closing).await?.count(),
                 };
                 // Step by step, since during a hold the user may edit a file that the agent had edited before.
-                let reported = self.reported(number, recorded.moved_at, &repository.root).await?;
+                // While no host ran, which can be days, they may have edited any.
+                let reported = match recorded.moved_at < self.host.changes.host_started_at {
+                    true => Default::default(),
+                    false => self.reported(number, recorded.moved_at, &repository.root).await?,
+                };
                 let changed = step.files.into_iter().flat_map(|file| file.old_path.into_iter().chain([file.path]));
                 recorded.unreported.extend(changed.filter(|path| !reported.contains(std::path::Path::new(path))));
                 objects.keep(&self.session.id.0, &ref_name(&recorded.stretch, "after"), &closing).await?;

@@ -10,13 +10,20 @@ use holdfast_session::Command;
 use tokio::sync::{OnceCell, OwnedMutexGuard};
 
 use super::Notice;
+use crate::clock;
 use crate::host::Host;
 
 /// What the workplaces of one host have in common.
-#[derive(Default)]
 pub struct Shared {
+    pub(super) host_started_at: Timestamp,
     environments: Mutex<Vec<Environment>>,
     files: Mutex<HashMap<SessionId, Weak<tokio::sync::Mutex<()>>>>,
+}
+
+impl Default for Shared {
+    fn default() -> Self {
+        Self { host_started_at: clock::now().wall, environments: Mutex::default(), files: Mutex::default() }
+    }
 }
 
 /// A login shell is slow, so it is asked once for each client and folder.

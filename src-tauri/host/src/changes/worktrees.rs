@@ -195,6 +195,12 @@ impl Workplace {
         if sessions.iter().any(|other| other.id != self.session.id && works_in(other, &worktree)) {
             return Ok(());
         }
+        // Nobody is asked here, and what git ignores can be results or keys as well as a build.
+        if Path::new(&worktree.path).exists()
+            && self.host.repository(None, &worktree.path).await?.has_ignored_files().await?
+        {
+            return Ok(());
+        }
         self.host.discard(&worktree, false, None).await
     }
 }
