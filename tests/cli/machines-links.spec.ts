@@ -223,3 +223,46 @@ test("with no copy, it says that the session could not be read", async ({ holdfa
   const view = await session.view();
   expect([view.state.session.remote, view.rows]).toMatchObject([{ state: "down", copiedAt: null }, []]);
 });
+
+test("Find in the copy has a row that changed after it was first copied", async ({ holdfast, machines, fake }) => {
+  const server = await machines.add("gpu");
+  const reading = gate();
+  fake.on("Read", async (agent) => {
+    agent.tool("read", { title: "Read a file" });
+    agent.tool("list", { title: "List the parser's tests" });
+    await reading.pass();
+    agent.updateTool("read", { title: "Read the parser" });
+    await gate().pass();
+  });
+  const session = await startOn(holdfast, server, "Read");
+  await copied(holdfast, '"List the parser"');
+  reading.open();
+  await copied(holdfast, '"Read the parser"');
+  const find = () => session.call("find_in_session", { helper: null, text: "the parser", upTo: null });
+  const there = await find();
+  expect(there.matches).toHaveLength(2);
+
+  server.cut();
+  await machines.link("gpu", "down");
+  expect(await find()).toEqual(there);
+});
+
+test("a session is queued behind one on another machine by its id alone", async ({ holdfast, machines, fake }) => {
+  const server = await machines.add("gpu");
+  const working = gate();
+  fake.on("First", () => working.pass());
+  const ahead = await startOn(holdfast, server, "First");
+  await working.reached();
+  const behind = await holdfast.start("Second", { agent: "fake", args: ["--after", ahead.id] });
+  expect((await behind.show()).session).toMatchObject({ status: "queued", remote: { machine: "gpu" } });
+  working.open();
+  await behind.says("OK.");
+});
+
+test("trust with --on is about that machine's folder", async ({ holdfast, machines }) => {
+  const server = await machines.add("gpu");
+  server.sandbox.write(`${server.sandbox.home}/trainer/.holdfast.toml`, '[hooks]\non_complete = "make check"\n');
+  await server.sandbox.spawn("git", ["init", `${server.sandbox.home}/trainer`]).exited;
+  await holdfast.ok("trust", "--on", "gpu", "--yes", "trainer");
+  expect(await server.holdfast.json("trust", `${server.sandbox.home}/trainer`)).toMatchObject([{ trusted: true }]);
+});

@@ -22,7 +22,10 @@ pub struct Trust {
 
 pub async fn run(trust: Trust, paths: Paths, json: bool) -> ApiResult<()> {
     let missing = |error| ApiError::new(ErrorCode::FolderMissing, format!("{}: {error}.", trust.folder.display()));
-    let folder = String::from(dunce::canonicalize(&trust.folder).map_err(missing)?.to_string_lossy());
+    let folder = match crate::machines::remote_folder(&trust.folder) {
+        Some(folder) => folder,
+        None => dunce::canonicalize(&trust.folder).map_err(missing)?.to_string_lossy().into(),
+    };
     let client = Client::connect(&paths, &caller()).await?;
     let commands = client.call(ListProjectCommands { session_id: None, folder: folder.clone() }).await?;
     if commands.is_empty() {

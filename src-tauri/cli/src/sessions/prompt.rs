@@ -94,11 +94,15 @@ pub async fn run(run: Run, paths: Paths, json: bool) -> ApiResult<Exit> {
     let message = message(&run.prompt)?;
     let interrupts = Interrupts::catch(!run.detach)?;
     let created = async {
-        let mut client = interrupts.unless_pressed(Client::connect(&paths, &caller())).await?;
         let ahead = match &run.after {
-            Some(id) => Some(Session::find(paths.clone(), id).await?.detail().await?.state.session),
+            Some(id) => Some(interrupts.unless_pressed(Session::find(paths.clone(), id)).await?.detail().await?),
             None => None,
         };
+        let ahead = ahead.map(|detail| detail.state.session);
+        if let Some(machine) = ahead.as_ref().and_then(|ahead| ahead.machine()) {
+            holdfast_client::work_on(machine.clone());
+        }
+        let mut client = interrupts.unless_pressed(Client::connect(&paths, &caller())).await?;
         let create = CreateSession {
             behind: ahead.as_ref().map(|ahead| ahead.id.clone()),
             worktree: run.worktree.then_some(holdfast_api::NewWorktree { branch: run.branch }),

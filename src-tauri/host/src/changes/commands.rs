@@ -10,6 +10,7 @@ use holdfast_api::*;
 use holdfast_git::Repository;
 
 use super::{Notice, Workplace};
+use crate::folders;
 use crate::host::Host;
 use crate::store::changes::Fact;
 
@@ -32,12 +33,13 @@ impl Host {
     }
 
     pub async fn project_commands(&self, folder: &str, caller: &Arc<Caller>) -> ApiResult<Vec<ProjectCommand>> {
-        self.commands_in(&self.repository(Some(caller), folder).await?).await
+        self.commands_in(&self.repository(Some(caller), &folders::resolve(folder, caller)?).await?).await
     }
 
     /// The words that are trusted are those that the user was shown, whatever the file says by now.
     pub async fn trust(&self, folder: &str, command: ProjectCommand, caller: &Arc<Caller>) -> ApiResult<()> {
-        let repository = self.repository(Some(caller), folder).await?.common.to_string_lossy().into();
+        let folder = folders::resolve(folder, caller)?;
+        let repository = self.repository(Some(caller), &folder).await?.common.to_string_lossy().into();
         self.store.record(&SessionId::default(), Fact::Trust { repository, command }).await
     }
 }

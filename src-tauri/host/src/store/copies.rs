@@ -71,12 +71,17 @@ pub async fn apply(db: &mut SqliteConnection, id: &str, change: &CopyChange) -> 
                 query("DELETE FROM session_messages WHERE session_id = ?").bind(id).execute(&mut *db).await?;
             }
             let ids: Vec<_> = page.rows.iter().map(|row| row.id).collect();
-            query("DELETE FROM session_messages WHERE session_id = ? AND seq IN (SELECT value FROM json_each(?))")
-                .bind(id)
-                .bind(json(&ids)?)
-                .execute(&mut *db)
-                .await?;
-            rows::insert(db, id, &page.rows.iter().collect::<Vec<_>>()).await?;
+            let sql =
+                "SELECT seq FROM session_messages WHERE session_id = ? AND seq IN (SELECT value FROM json_each(?))";
+            let known: Vec<i64> = query_scalar(sql).bind(id).bind(json(&ids)?).fetch_all(&mut *db).await?;
+            let (changed, added): (Vec<_>, Vec<_>) = page.rows.iter().partition(|row| known.contains(&row.id.0));
+            // In place, since Find relies on a session's rows being stored in their order.
+            for row in changed {
+                rows::replace(db, id, row).await?;
+                let fold = query("UPDATE session_messages SET fold = ? WHERE session_id = ? AND seq = ?");
+                fold.bind(row.fold.unwrap_or_default().0).bind(id).bind(row.id.0).execute(&mut *db).await?;
+            }
+            rows::insert(db, id, &added).await?;
             query("UPDATE copies SET detail = ? WHERE session_id = ?").bind(json(&page.detail)?).bind(id)
         }
         CopyChange::Output { row, start, chunk } => {
