@@ -16,6 +16,8 @@ export class Draft {
   #edits = 0;
   #savedEdits = 0;
   #restored = false;
+  /** A message that may have arrived in spite of its error. Sent again unchanged, it keeps its id and arrives once. */
+  #inDoubt: { id: string; content: string } | null = null;
   #saveTimer: ReturnType<typeof setTimeout> | undefined;
 
   /** The files that are on their way to the host. */
@@ -100,10 +102,13 @@ export class Draft {
     if (!this.ready) return;
     const [text, all] = [this.#text, this.#attachments];
     const attachments = all.filter((attachment) => attachment.type === "stored" || isMentioned(attachment.path, text));
+    const content = JSON.stringify([text, attachments]);
+    const id = this.#inDoubt?.content === content ? this.#inDoubt.id : newId();
     this.sending = true;
     this.problem = null;
     try {
-      await deliver({ id: newId(), text, attachments });
+      await deliver({ id, text, attachments });
+      this.#inDoubt = null;
       // What was typed or attached in the meantime is the start of the next message.
       const typedSince = this.#text.startsWith(text) ? this.#text.slice(text.length) : this.#text;
       const attachedSince = this.#attachments.filter((attachment) => !all.includes(attachment));
@@ -111,6 +116,7 @@ export class Draft {
       void this.save();
     } catch (thrown) {
       this.problem = toProblem(thrown);
+      if (["unreachable", "storage"].includes(this.problem.code)) this.#inDoubt = { id, content };
     }
     this.sending = false;
   }

@@ -181,3 +181,29 @@ test("the copy of a lost session can be read and deleted, and takes no message",
   await button(page, "Delete").click();
   await expect(sessionList(page)).toContainText("No sessions yet");
 });
+
+test("a second Start, after the link dropped with the answer to the first, starts no second session", async ({
+  page,
+  holdfast,
+  machines,
+  fake,
+}) => {
+  const server = await machines.add("gpu");
+  await (await startOn(holdfast, server, "Hello")).settled();
+  server.sandbox.settings({ agents: { theirs: { name: "Only there", command: fake.command } } });
+  await open(page, holdfast);
+  await sessionList(page).getByRole("link", { name: "Machines" }).click();
+  await button(page.getByRole("listitem", { name: "gpu" }), "New session").click();
+  await page.getByRole("radio", { name: "Only there" }).check();
+  await messageBox(page).fill("Only once");
+  server.freeze("answers");
+  await button(page, "Start").click();
+  await until(() => fake.calls("session/prompt").length === 2);
+  server.cut();
+  await expect(page.getByText("dropped before it had answered")).toBeVisible();
+
+  await machines.bringBack(server);
+  await button(page, "Start").click();
+  await expect(transcript(page)).toContainText("Only once");
+  expect(await server.holdfast.json("list")).toHaveLength(2);
+});
