@@ -22,6 +22,8 @@ pub(crate) struct Hold {
     ending_by: Option<Uptime>,
     /// A helper was stopped with the hold. The continuation that this causes is cancelled, whenever it comes.
     pub unwanted_continuation: bool,
+    /// The tasks that the notice of its end names as stopped.
+    called_stopped: Vec<TaskId>,
 }
 
 impl Hold {
@@ -101,7 +103,10 @@ impl Session {
     }
 
     pub(crate) fn expire_hold(&mut self) {
-        if self.is_past(self.hold.ending_by) && self.is_ready() {
+        let overdue = self.is_past(self.hold.ending_by) && self.is_ready();
+        if overdue && !self.is_replying() && self.tasks.holding().next().is_none() {
+            self.finish_hold();
+        } else if overdue {
             let others: Vec<_> = self
                 .tasks
                 .live()
@@ -161,6 +166,7 @@ impl Session {
         self.withdraw_requests(|_| true);
         let ids: Vec<_> = self.tasks.holding().map(|task| task.id.clone()).collect();
         ids.iter().for_each(|id| self.ask_task_to_stop(id));
+        self.hold.called_stopped = ids;
     }
 
     /// The names of the tasks that end with the hold, or with the agent.
@@ -180,18 +186,25 @@ impl Session {
         }
     }
 
-    /// A new turn needs the agent, so a task that has refused to stop is not forced to.
+    /// A new turn needs the agent, so a task that refuses to stop is no longer forced to.
     pub(crate) fn restart_hold(&mut self) {
-        let refused: Vec<_> = self
-            .tasks
-            .holding()
-            .filter(|task| task.state == TaskState::Running)
-            .map(|task| task.name.clone())
-            .collect();
-        if std::mem::take(&mut self.hold).is_ending() && !refused.is_empty() {
+        let earlier = std::mem::take(&mut self.hold);
+        self.hold.called_stopped = earlier.called_stopped;
+        self.own_up_to_failed_stops();
+    }
+
+    /// Corrects the notice that named these tasks as stopped, once nothing is going to stop them.
+    pub(crate) fn own_up_to_failed_stops(&mut self) {
+        if self.hold.is_ending() {
+            return;
+        }
+        let runs_on = |id: &mut TaskId| self.tasks.get(id).is_some_and(|task| task.state == TaskState::Running);
+        let running = self.hold.called_stopped.extract_if(.., runs_on);
+        let running: Vec<_> = running.filter_map(|id| Some(self.tasks.get(&id)?.name.clone())).collect();
+        if !running.is_empty() {
             self.notice(
                 Level::Warning,
-                format!("Not stopped after all, and still running: {}.", names(&refused)),
+                format!("Not stopped after all, and still running: {}.", names(&running)),
                 None,
             );
         }
@@ -199,6 +212,8 @@ impl Session {
 
     pub(crate) fn finish_hold(&mut self) {
         // The time waited stands: a late update must not start the cap again.
-        self.hold.ending_by = None;
+        if self.hold.ending_by.take().is_some() {
+            self.continuations.expect_nothing();
+        }
     }
 }

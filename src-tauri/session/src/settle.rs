@@ -26,7 +26,9 @@ impl Session {
         let expected = match self.agent {
             Agent::Absent | Agent::Closing(Closing::Idle) => false,
             Agent::Starting => matches!(self.record.opening, Opening::Import(_) | Opening::Fork { .. }),
-            Agent::Ready { .. } => self.continuations.is_due() && !self.hold.is_ending(),
+            Agent::Ready { .. } => {
+                self.continuations.is_due() && (!self.hold.is_ending() || self.hold.unwanted_continuation)
+            }
             Agent::Closing(_) => true,
         };
         expected || self.is_replying() || !self.requests.is_empty() || self.tasks.holding().next().is_some()

@@ -132,8 +132,8 @@ impl Session {
         let was_stopped = asked && (state == TaskState::Failed || self.tasks.live[at].kind == TaskKind::Process);
         let task = self.finish_task(at, if was_stopped { TaskState::Stopped } else { state });
         self.correct_ended_task(id, None, exit_code);
-        self.hold.unwanted_continuation |= wakes && self.hold.is_ending();
-        if wakes && task.parent.is_none() && self.is_ready() && !self.hold.is_ending() {
+        self.hold.unwanted_continuation |= wakes && task.kind == TaskKind::Helper && self.hold.is_ending();
+        if wakes && task.parent.is_none() && self.is_ready() {
             let name = if task.name == unnamed(task.kind) { String::new() } else { task.name };
             self.continuations.task_ended(name, self.now.up);
         }
@@ -219,6 +219,7 @@ impl Session {
         {
             task.state = TaskState::Running;
             task.notice = Some(reason);
+            self.own_up_to_failed_stops();
         }
     }
 

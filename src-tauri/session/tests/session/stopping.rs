@@ -127,3 +127,31 @@ fn a_silent_agent_is_shown_as_stalled_with_its_stop_on_offer() {
     assert_eq!(world.state().controls.stops[0].scope, StopScope::Reply);
     assert_eq!(world.hear([said("Here.")]).label(), "Thinking…");
 }
+
+#[test]
+fn the_continuation_of_a_helper_stopped_with_the_hold_is_awaited_and_cancelled() {
+    let mut world = World::in_turn();
+    world.hear([shell("server"), started("search", TaskKind::Helper, true), DONE]);
+    world.command(Command::KeepTask { id: "server".into(), keep: true }).stop(StopScope::Waiting);
+    world.hear([AgentEvent::TaskEnded {
+        id: "search".into(),
+        state: TaskState::Stopped,
+        exit_code: None,
+        wakes: true,
+    }]);
+    assert_eq!(world.reason(), None);
+    assert!(world.hear([ContinuationBegan]).was_told(&AgentCommand::Cancel));
+    assert_eq!(world.hear([AgentEvent::ContinuationEnded]).reason(), Some(HoldStopped));
+    assert!(!world.seconds(60).was_told(&AgentCommand::Close));
+}
+
+#[test]
+fn a_task_that_refuses_its_stop_is_owned_up_to_whether_the_next_message_comes_before_or_after() {
+    for message_first in [true, false] {
+        let mut world = World::holding(&["build"]);
+        let message = Input::Command(world.message("Never mind", Delivery::AfterTurn));
+        let refusal = Input::Agent(AgentEvent::StopFailed { id: "build".into(), reason: "No.".into() });
+        world.stop(StopScope::Waiting).step(if message_first { [message, refusal] } else { [refusal, message] });
+        assert!(world.row("Not stopped after all").text.contains("“build”"));
+    }
+}
