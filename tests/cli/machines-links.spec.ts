@@ -266,3 +266,27 @@ test("trust with --on is about that machine's folder", async ({ holdfast, machin
   await holdfast.ok("trust", "--on", "gpu", "--yes", "trainer");
   expect(await server.holdfast.json("trust", `${server.sandbox.home}/trainer`)).toMatchObject([{ trusted: true }]);
 });
+
+test("a remote turn is undone and redone there, and a remote session gets a worktree there", async ({
+  holdfast,
+  machines,
+  fake,
+}) => {
+  const server = await machines.add("gpu");
+  const git = (...args: string[]) => server.sandbox.spawn("git", args).exited;
+  await git("init");
+  await git("-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "--allow-empty", "-m", "Start");
+  fake.on("Write", () => void server.sandbox.write("sweep.py", "rate = 0.1\n"));
+  const session = await startOn(holdfast, server, "Write it");
+  await session.settled();
+
+  await holdfast.ok("undo", session.id, "--yes");
+  expect(server.sandbox.has("sweep.py")).toBe(false);
+  await holdfast.ok("undo", session.id, "--redo");
+  expect(server.sandbox.has("sweep.py")).toBe(true);
+
+  const args = ["--on", "gpu", "--cwd", server.sandbox.project, "--worktree"];
+  const apart = await (await holdfast.start("Look around", { agent: "fake", args })).settled();
+  expect((await git("worktree", "list")).stdout).toContain(apart.session.cwd);
+  expect(apart.session.cwd).not.toBe(server.sandbox.project);
+});

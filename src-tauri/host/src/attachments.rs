@@ -11,8 +11,8 @@ use holdfast_api::*;
 use crate::host::Host;
 use crate::search::aside;
 
-/// An upload younger than this may be on its way into a draft or a message.
-const GRACE: Duration = Duration::from_secs(60 * 60);
+/// An upload younger than this may be in a draft or an unsent message on another machine, which this host cannot see.
+const GRACE: Duration = Duration::from_secs(90 * 24 * 60 * 60);
 const LONGEST_NAME: usize = 200;
 
 /// A name that is one part of a path on every system. A long one keeps its end, which has the extension.

@@ -45,7 +45,8 @@ fn summary(copy: &Copy, theirs: &SessionSummary, remote: Remote) -> SessionSumma
         };
     }
     if remote.state == RemoteState::Lost && was_at_work {
-        (shown.status, shown.completion_reason) = (Status::Error, Some(CompletionReason::Crashed));
+        // How it ended is not known: on a machine that was removed, it may well go on.
+        shown.status = Status::Error;
     }
     SessionSummary { remote: Some(remote.into()), ..shown }
 }
