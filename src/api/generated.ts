@@ -177,7 +177,7 @@ export type Color = number | [number, number, number];
 
 export type CommandCard = { command: string, 
 /**
- * Its one badge: "live", "exit 3", "finished", "stopped", "ended with the session", "waiting" or "failed".
+ * Its one badge: "live", "exit 3", "finished", "stopped", "ended with the session" or "failed".
  */
 badge: string, exitCode: number | null, endedAt: number | null, output: OutputTail, };
 

@@ -43,7 +43,7 @@ wire! {
 
     pub struct CommandCard {
         pub command: String,
-        /// Its one badge: "live", "exit 3", "finished", "stopped", "ended with the session", "waiting" or "failed".
+        /// Its one badge: "live", "exit 3", "finished", "stopped", "ended with the session" or "failed".
         pub badge: String,
         pub exit_code: Option<i32>,
         pub ended_at: Option<Timestamp>,
@@ -170,6 +170,15 @@ impl ToolStatus {
 }
 
 impl Row {
+    /// A running call or an open request, which a crash would leave to be ended.
+    pub fn is_live(&self) -> bool {
+        match &self.body {
+            RowBody::Tool(tool) => tool.status.is_live(),
+            RowBody::Request { state, .. } => *state == RequestState::Open,
+            _ => false,
+        }
+    }
+
     /// Whether the row is part of the conversation, and not just the frame of a turn.
     pub fn is_message(&self) -> bool {
         match self.body {

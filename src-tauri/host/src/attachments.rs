@@ -46,7 +46,7 @@ fn store(folder: &Path, name: &str, data: &str) -> ApiResult<Attachment> {
 }
 
 impl Host {
-    fn uploads(&self) -> PathBuf {
+    pub fn uploads(&self) -> PathBuf {
         self.paths.data.join("attachments")
     }
 

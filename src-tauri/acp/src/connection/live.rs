@@ -99,26 +99,27 @@ impl Live {
                 self.marks.clear();
             }
             let next_read = self.files.next_read().filter(|_| self.events.is_empty());
+            let has_work = self.leftovers.any_listed() || self.dialect.has_live_tasks();
             tokio::select! {
-                        biased;
-                        Some(command) = commands.recv() => self.obey(command).await,
-                        () = closing.cancelled() => return None,
-                        Ok(slot) = outbox.reserve(), if !self.events.is_empty() => slot.send(std::mem::take(&mut self.events)),
-                        Some(Ok(confirmation)) = self.confirmations.join_next() => self.confirmed(confirmation),
-            () = sleep_until(self.next_look), if self.leftovers.any_listed() || self.dialect.has_live_tasks() => self.look().await,
-                        () = sleep_until(next_read.unwrap_or_else(Instant::now)), if next_read.is_some() => {
-                            self.files.read_all(&mut self.events).await;
-                        }
-                        incoming = self.wire.receive() => {
-                            let Some(incoming) = incoming else {
-                    return Some(self.wire.exit_problem("unexpectedly", "").await);
-                };
-                            self.hear(incoming);
-                            while let Some(incoming) = self.wire.try_receive() {
-                                self.hear(incoming);
-                            }
-                        }
+                biased;
+                Some(command) = commands.recv() => self.obey(command).await,
+                () = closing.cancelled() => return None,
+                Ok(slot) = outbox.reserve(), if !self.events.is_empty() => slot.send(std::mem::take(&mut self.events)),
+                Some(Ok(confirmation)) = self.confirmations.join_next() => self.confirmed(confirmation),
+                () = sleep_until(self.next_look), if has_work => self.look().await,
+                () = sleep_until(next_read.unwrap_or_else(Instant::now)), if next_read.is_some() => {
+                    self.files.read_all(&mut self.events).await;
+                }
+                incoming = self.wire.receive() => {
+                    let Some(incoming) = incoming else {
+                        return Some(self.wire.exit_problem("unexpectedly", "").await);
+                    };
+                    self.hear(incoming);
+                    while let Some(incoming) = self.wire.try_receive() {
+                        self.hear(incoming);
                     }
+                }
+            }
         }
     }
 

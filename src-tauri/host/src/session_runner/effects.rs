@@ -85,7 +85,7 @@ impl Runner {
             opening: record.opening.clone(),
             options: record.options.clone(),
             required_options: record.required_options.clone(),
-            attachments: self.host.paths.data.join("attachments"),
+            attachments: self.host.uploads(),
             launch: Box::pin(async move {
                 let caller = caller
                     .ok_or_else(|| ApiError::new(ErrorCode::Internal, "Nobody asked for this agent to start."))?;

@@ -16,14 +16,6 @@ pub(super) const SELECT: &str = "SELECT seq, helper, turn, acp_origin, divider, 
         (SELECT group_concat(text, '' ORDER BY a.id) FROM message_appends a WHERE a.session_id = m.session_id AND a.seq = m.seq)
     FROM session_messages m ";
 
-fn is_live(row: &Row) -> bool {
-    match &row.body {
-        RowBody::Tool(tool) => tool.status.is_live(),
-        RowBody::Request { state, .. } => *state == RequestState::Open,
-        _ => false,
-    }
-}
-
 pub(super) fn read(row: &SqliteRow) -> Result<Row> {
     Ok(Row {
         id: RowId(row.try_get(0)?),
@@ -50,7 +42,7 @@ pub async fn insert(db: &mut SqliteConnection, session: &str, mut rows: &[&Row])
                 .push_bind(row.turn)
                 .push_bind(word(row.body.role()))
                 .push_bind(row.origin.as_ref().map(Origin::encode));
-            values.push_bind(&row.divider).push_bind(row.fold.unwrap_or_default().0).push_bind(is_live(row));
+            values.push_bind(&row.divider).push_bind(row.fold.unwrap_or_default().0).push_bind(row.is_live());
             values.push_bind(row.created_at).push_bind(body).push_bind(&row.text);
         });
         insert.build().execute(&mut *db).await?;
@@ -62,7 +54,7 @@ pub async fn insert(db: &mut SqliteConnection, session: &str, mut rows: &[&Row])
 pub async fn replace(db: &mut SqliteConnection, session: &str, row: &Row) -> Result<()> {
     let update = query("UPDATE session_messages SET live = ?, body = ?, content = ? WHERE session_id = ? AND seq = ?");
     update
-        .bind(is_live(row))
+        .bind(row.is_live())
         .bind(json(&row.body)?)
         .bind(&row.text)
         .bind(session)

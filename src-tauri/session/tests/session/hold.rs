@@ -100,7 +100,7 @@ fn a_crash_in_the_hold_keeps_the_turn_and_the_nudge_names_what_was_lost() {
         crash(&mut world);
         assert_eq!((world.reason(), world.outcomes()), (Some(HoldLost), vec![TurnOutcome::Completed]));
         assert_eq!(world.task("build").state, TaskState::EndedWithSession);
-        assert!(!world.rows.values().any(is_live));
+        assert!(!world.rows.values().any(Row::is_live));
         world.command(Command::Resume { confirmed: false, kept: None }).hear([ready(true)]);
         assert!(world.prompts()[1].contains("“build”"));
     }

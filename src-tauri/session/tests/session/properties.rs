@@ -147,7 +147,7 @@ fn check_the_screen(world: &World) {
         assert!(!world.outcomes().contains(&TurnOutcome::Running));
     }
     if !world.session.has_agent() {
-        assert!(hold.tasks.is_empty() && !world.rows.values().any(is_live), "something dead reads as running");
+        assert!(hold.tasks.is_empty() && !world.rows.values().any(Row::is_live), "something dead reads as running");
     }
 }
 
@@ -185,7 +185,7 @@ proptest! {
         answered.sort();
         prop_assert!(answered.is_sorted_by(|one, next| one < next), "the agent was answered twice");
         for row in world.rows.values().filter(|row| matches!(row.body, RowBody::Request { .. })) {
-            let settles = |event: &&Event| matches!(event, Event::RowAdded { row: told } | Event::RowChanged { row: told } if told.id == row.id && !is_live(told));
+            let settles = |event: &&Event| matches!(event, Event::RowAdded { row: told } | Event::RowChanged { row: told } if told.id == row.id && !told.is_live());
             prop_assert_eq!(world.events.iter().filter(settles).count(), 1);
         }
     }

@@ -205,7 +205,7 @@ impl World {
     /// The host dies, and the next one reads the store.
     pub fn restart(&mut self) -> &mut Self {
         let live_tasks = self.tasks.values().filter(|task| task.state.is_live()).cloned().collect();
-        let live_rows = self.rows.values().filter(|row| is_live(row)).cloned().collect();
+        let live_rows = self.rows.values().filter(|row| row.is_live()).cloned().collect();
         let (session, effects) =
             Session::restore(Stored { live_tasks, live_rows, ..self.stored.clone() }, config(), self.now);
         self.session = session;
@@ -295,13 +295,5 @@ impl World {
 
     pub fn was_told(&self, command: &AgentCommand) -> bool {
         self.told.contains(command)
-    }
-}
-
-pub fn is_live(row: &Row) -> bool {
-    match &row.body {
-        RowBody::Tool(tool) => tool.status.is_live(),
-        RowBody::Request { state, .. } => *state == RequestState::Open,
-        _ => false,
     }
 }
