@@ -3,6 +3,7 @@
 mod agents;
 mod arguments;
 mod changes;
+mod completions;
 mod demo;
 mod exit;
 mod follow;
@@ -15,7 +16,7 @@ mod serve;
 mod sessions;
 mod transcript;
 
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 use holdfast_api::ApiResult;
 use holdfast_client::Paths;
 
@@ -54,9 +55,7 @@ async fn run(command: Command, json: bool) -> ApiResult<Exit> {
         Command::Host(command) => host::run(command, paths()?, json).await,
         Command::DemoAgent => Ok(demo::run().await),
         Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Arguments::command(), "holdfast", &mut script);
-            print::out_part(&String::from_utf8_lossy(&script));
+            completions::run(shell);
             Ok(Exit::Done)
         }
     }

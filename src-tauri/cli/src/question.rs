@@ -17,10 +17,21 @@ pub fn describe(request: &OpenRequest) -> String {
     lines.extend(question.description.as_deref().map(indented));
     lines.extend(question.command.as_ref().map(|command| indented(&format!("$ {command}"))));
     lines.extend(question.content.iter().map(|content| indented(&content_text(content))));
-    lines.join("\n")
+    lines.join("\n").chars().map(spelled_out).collect()
 }
 
-pub fn content_text(content: &ToolContent) -> String {
+/// What is approved must be what is seen, so a character that has no shape is shown by its number.
+fn spelled_out(character: char) -> String {
+    // The marks of direction, the soft hyphen, zero widths, line separators, the byte-order mark and tags.
+    let is_unseen = matches!(
+        character,
+        '\u{ad}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{206f}'
+            | '\u{feff}' | '\u{e0000}'..='\u{e007f}'
+    );
+    if is_unseen { format!("<U+{:04X}>", character as u32) } else { character.into() }
+}
+
+fn content_text(content: &ToolContent) -> String {
     match content {
         ToolContent::Text { text } => text.clone(),
         ToolContent::Diff(diff) => format!("{} (+{} -{})\n{}", diff.path, diff.added, diff.removed, diff.hunks),
@@ -62,17 +73,31 @@ pub fn describe_field(field: &Field) -> String {
     lines.join("\n")
 }
 
-/// By id, name, kind or number. A plain yes or no never picks an option that lasts.
-pub fn option(options: &[PermissionOption], typed: &str) -> ApiResult<Answer> {
+/// Where an answer was typed. It decides whether `2` is the second choice, or the one whose id is 2.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Source {
+    /// Under a numbered list, which shows no ids.
+    Menu,
+    Argument,
+}
+
+impl Source {
+    fn pick<T>(self, by_id: Option<T>, as_shown: Option<T>) -> Option<T> {
+        if self == Self::Menu { as_shown.or(by_id) } else { by_id.or(as_shown) }
+    }
+}
+
+/// By id, name, kind or number. A plain yes or no stands for the option that applies once.
+pub fn option(options: &[PermissionOption], typed: &str, source: Source) -> ApiResult<Answer> {
     let kind = match typed.to_lowercase().as_str() {
         "allow" | "yes" | "y" => word(OptionKind::AllowOnce),
         "deny" | "reject" | "no" | "n" => word(OptionKind::RejectOnce),
         other => other.replace('-', "_"),
     };
-    let chosen = (options.iter().find(|option| option.id == typed))
-        .or_else(|| options.iter().find(|option| word(option.kind) == kind))
+    let as_shown = (options.iter().find(|option| word(option.kind) == kind))
         .or_else(|| options.iter().find(|option| option.name.eq_ignore_ascii_case(typed)))
         .or_else(|| numbered(options, typed));
+    let chosen = source.pick(options.iter().find(|option| option.id == typed), as_shown);
     chosen.map(|option| Answer::Option { id: option.id.clone() }).ok_or_else(|| {
         let ids: Vec<_> = options.iter().map(|option| option.id.as_str()).collect();
         invalid(format!("“{typed}” is not an option. Take one of: {}.", ids.join(", ")))
@@ -89,21 +114,22 @@ pub fn form(fields: &[Field], words: &[String]) -> ApiResult<Answer> {
     }
     let mut values = Map::new();
     for field in fields {
-        let value = field_value(field, typed.get(&field.id).map_or("", String::as_str))?;
+        let value = field_value(field, typed.get(&field.id).map_or("", String::as_str), Source::Argument)?;
         values.extend(value.map(|value| (field.id.clone(), value)));
     }
     Ok(Answer::Form { values })
 }
 
 /// Nothing typed takes the default, or leaves an optional field out.
-pub fn field_value(field: &Field, typed: &str) -> ApiResult<Option<Value>> {
+pub fn field_value(field: &Field, typed: &str, source: Source) -> ApiResult<Option<Value>> {
     if typed.is_empty() && (field.default.is_some() || !field.required) {
         return Ok(field.default.clone());
     }
     let choice = |typed: &str| {
-        let named =
-            field.choices.iter().find(|choice| choice.value == typed || choice.name.eq_ignore_ascii_case(typed));
-        named.or_else(|| numbered(&field.choices, typed)).map(|choice| Value::from(choice.value.as_str()))
+        let named = field.choices.iter().find(|choice| choice.name.eq_ignore_ascii_case(typed));
+        let as_shown = named.or_else(|| numbered(&field.choices, typed));
+        let chosen = source.pick(field.choices.iter().find(|choice| choice.value == typed), as_shown);
+        chosen.map(|choice| Value::from(choice.value.as_str()))
     };
     let value = match field.kind {
         _ if typed.is_empty() => None,

@@ -1,15 +1,16 @@
 //! The debugging log of raw frames, with environments, headers and keys taken out.
 
-use std::fs::{File, OpenOptions};
 use std::io::Write;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
+use holdfast_client::LogFile;
 use serde_json::{Value, json};
 
 use crate::{Launch, McpServer};
 
 const REDACTED: &str = "[redacted]";
+const FILE_BYTES: u64 = 16 << 20;
 
 /// A shorter value would also match ordinary words.
 const SHORTEST_SECRET: usize = 8;
@@ -18,7 +19,7 @@ const SHORTEST_SECRET: usize = 8;
 pub struct FrameLog(Option<Arc<Open>>);
 
 struct Open {
-    file: File,
+    file: Mutex<LogFile>,
     started: Instant,
     /// Values that are taken out wherever they turn up, such as in a command's output.
     secrets: Vec<String>,
@@ -33,12 +34,9 @@ fn names_a_secret(name: &str) -> bool {
 
 impl FrameLog {
     pub fn open(launch: &Launch) -> Self {
-        let open = |path: &std::path::PathBuf| {
-            path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-            OpenOptions::new().create(true).append(true).open(path)
-        };
         let file = launch.frame_log.as_ref().and_then(|path| {
-            open(path).inspect_err(|error| tracing::warn!("{} could not be opened: {error}", path.display())).ok()
+            let file = LogFile::open(path.clone(), FILE_BYTES);
+            file.inspect_err(|error| tracing::warn!("{} could not be opened: {error}", path.display())).ok()
         });
         Self(file.map(|file| {
             let of_servers = launch.mcp_servers.iter().flat_map(|server| match server {
@@ -48,7 +46,7 @@ impl FrameLog {
             let named = launch.environment.iter().chain(of_servers).filter(|(name, _)| names_a_secret(name));
             let secrets =
                 named.map(|(_, value)| value.clone()).filter(|value| value.len() >= SHORTEST_SECRET).collect();
-            Arc::new(Open { file, started: Instant::now(), secrets })
+            Arc::new(Open { file: Mutex::new(file), started: Instant::now(), secrets })
         }))
     }
 
@@ -57,7 +55,8 @@ impl FrameLog {
         let mut frame = serde_json::from_str(line).unwrap_or(Value::Null);
         log.redact(&mut frame, false);
         let entry = json!({"ms": log.started.elapsed().as_millis(), "from": from, "frame": frame});
-        if let Err(error) = (&log.file).write_all(format!("{entry}\n").as_bytes()) {
+        let mut file = log.file.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Err(error) = file.write_all(format!("{entry}\n").as_bytes()) {
             tracing::warn!("The frame log could not be written: {error}");
         }
     }

@@ -6,6 +6,7 @@ use holdfast_api::{Answer, AnswerRequest, ApiResult, ErrorCode, OpenRequest, Req
 use serde_json::{Map, Value};
 
 use super::terminal::Terminal;
+use crate::question::Source;
 use crate::sessions::Session;
 use crate::transcript::Transcript;
 use crate::{print, question};
@@ -106,10 +107,11 @@ impl Asking {
     /// The answer, once this line completes it.
     fn advance(&mut self, line: &str) -> ApiResult<Option<Answer>> {
         let Some(fields) = &self.request.question.form else {
-            return question::option(&self.request.question.options, line).map(Some);
+            return question::option(&self.request.question.options, line, Source::Menu).map(Some);
         };
         if let Some(field) = fields.get(self.field) {
-            self.values.extend(question::field_value(field, line)?.map(|value| (field.id.clone(), value)));
+            self.values
+                .extend(question::field_value(field, line, Source::Menu)?.map(|value| (field.id.clone(), value)));
             self.field += 1;
         }
         if self.field < fields.len() {

@@ -42,9 +42,12 @@ pub async fn run(serve: Serve, paths: Paths, json: bool) -> ApiResult<Exit> {
     if serve.new_token {
         print::note("Earlier links no longer work.");
     }
+    views::check::<views::BuiltIn>()?;
     let failed = |error: std::io::Error| {
-        let message =
-            format!("Port {} cannot be served on {}: {error}. Choose another with --port.", serve.port, serve.bind);
+        let message = format!(
+            "Port {} cannot be served on {}: {error}. Choose another with --port or --bind.",
+            serve.port, serve.bind
+        );
         ApiError::new(ErrorCode::Invalid, message)
     };
     let listener = TcpListener::bind((serve.bind, serve.port)).await.map_err(failed)?;
@@ -63,9 +66,6 @@ pub async fn run(serve: Serve, paths: Paths, json: bool) -> ApiResult<Exit> {
     }
     if !serve.bind.is_loopback() {
         print::note("This address is open to the network, and not encrypted. Use it only inside a VPN or behind TLS.");
-    }
-    if !views::are_built_in() {
-        print::note(views::NOT_BUILT);
     }
 
     let routes = Router::new()

@@ -36,13 +36,14 @@ type ToPage = SplitSink<WebSocket, Message>;
 type FromPage = SplitStream<WebSocket>;
 
 async fn carry(to_page: &mut ToPage, from_page: &mut FromPage, paths: &Paths, offered: &str) -> CloseFrame {
-    if !token::accepts(paths, offered) {
+    let is_let_in = || token::accepts(paths, offered);
+    if !is_let_in() {
         return closing(WRONG_TOKEN, "");
     }
     match Link::open(paths, &caller()).await {
         Ok(link) => tokio::select! {
-            close = from_host(link.reader, to_page) => close,
-            close = to_host(from_page, link.writer, || token::accepts(paths, offered)) => close,
+            close = from_host(link.reader, to_page, is_let_in) => close,
+            close = to_host(from_page, link.writer, is_let_in) => close,
         },
         Err(error) => {
             print::note(format!("holdfast: {error}"));
@@ -51,8 +52,11 @@ async fn carry(to_page: &mut ToPage, from_page: &mut FromPage, paths: &Paths, of
     }
 }
 
-async fn from_host(mut host: LinkReader, page: &mut ToPage) -> CloseFrame {
+async fn from_host(mut host: LinkReader, page: &mut ToPage, is_let_in: impl Fn() -> bool) -> CloseFrame {
     while let Some(frame) = host.next().await {
+        if !is_let_in() {
+            return closing(WRONG_TOKEN, "");
+        }
         if page.send(Message::text(frame)).await.is_err() {
             break;
         }

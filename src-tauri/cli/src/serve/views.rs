@@ -2,31 +2,42 @@
 
 use axum::http::{StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
+use holdfast_api::{ApiError, ApiResult, ErrorCode};
+use rust_embed::Embed;
 
-pub const NOT_BUILT: &str = "This holdfast was built without the browser views. In a checkout of Holdfast, run \
-    `npm ci && npm run build`, then `cargo install --path src-tauri/cli`.";
 const PAGE: &str = "index.html";
 
-#[derive(rust_embed::Embed)]
+/// Empty after `cargo install --git`, which cannot build them.
+#[derive(Embed)]
 #[folder = "../../dist"]
 #[allow_missing = true]
-struct Views;
+pub struct BuiltIn;
 
-pub fn are_built_in() -> bool {
-    Views::get(PAGE).is_some()
+pub fn check<Views: Embed>() -> ApiResult<()> {
+    let message = "This holdfast was built without the browser views. In a checkout of Holdfast, run \
+        `npm ci && npm run build`, then `cargo install --locked --path src-tauri/cli`.";
+    Views::get(PAGE).map(drop).ok_or_else(|| ApiError::new(ErrorCode::NotFound, message))
 }
 
 pub async fn file(uri: Uri) -> Response {
     let path = Some(uri.path().trim_start_matches('/')).filter(|path| !path.is_empty()).unwrap_or(PAGE);
-    // A debug build reads from the disk.
-    match Some(path).filter(|path| !path.contains("..")).and_then(Views::get) {
-        Some(file) => {
-            // An asset's name holds the hash of its content.
-            let cache = if path.starts_with("assets/") { "max-age=31536000, immutable" } else { "no-cache" };
-            ([(header::CONTENT_TYPE, file.metadata.mimetype()), (header::CACHE_CONTROL, cache)], file.data.clone())
-                .into_response()
-        }
-        None if are_built_in() => (StatusCode::NOT_FOUND, "There is no such file.").into_response(),
-        None => (StatusCode::SERVICE_UNAVAILABLE, NOT_BUILT).into_response(),
+    let Some(file) = Some(path).filter(|path| !path.contains("..")).and_then(BuiltIn::get) else {
+        return (StatusCode::NOT_FOUND, "There is no such file.").into_response();
+    };
+    // An asset's name holds the hash of its content.
+    let cache = if path.starts_with("assets/") { "max-age=31536000, immutable" } else { "no-cache" };
+    ([(header::CONTENT_TYPE, file.metadata.mimetype()), (header::CACHE_CONTROL, cache)], file.data).into_response()
+}
+
+#[cfg(test)]
+mod tests {
+    #[derive(super::Embed)]
+    #[folder = "never-built"]
+    #[allow_missing = true]
+    struct Missing;
+
+    #[test]
+    fn a_build_without_the_views_compiles_and_says_how_to_get_them() {
+        assert!(super::check::<Missing>().unwrap_err().message.contains("npm run build"));
     }
 }

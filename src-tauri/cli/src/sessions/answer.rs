@@ -32,7 +32,7 @@ pub async fn run(given: Answer, paths: Paths) -> ApiResult<()> {
     let answer = match &request.question.form {
         _ if given.decline => holdfast_api::Answer::Decline,
         Some(fields) => question::form(fields, &given.words)?,
-        None => question::option(&request.question.options, &given.words.join(" "))?,
+        None => question::option(&request.question.options, &given.words.join(" "), question::Source::Argument)?,
     };
     session.call(|session_id| AnswerRequest { session_id, request_id: request.id.clone(), answer }).await
 }

@@ -7,6 +7,7 @@ mod list;
 mod options;
 mod output;
 mod prompt;
+mod prompt_text;
 mod queue;
 mod search;
 mod show;
@@ -22,7 +23,8 @@ use crate::arguments::milliseconds;
 use crate::exit::Exit;
 use crate::{follow, ids, print};
 
-pub use show::{document, span_from_now};
+pub use export::print_document;
+pub use show::span_from_now;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -1,16 +1,16 @@
 //! `run`, `send` and `resume`: the commands that give the agent something to do.
 
-use std::io::{Read, Write};
 use std::path::PathBuf;
 
 use holdfast_api::{
-    AgentChoice, ApiError, ApiResult, Call, CreateSession, Delivery, ErrorCode, Message, PageAnchor, PermissionPolicy,
-    ReadRows, Remote, ResumeSession, RowId, RowQuery, SendMessage,
+    AgentChoice, ApiError, ApiResult, Call, CreateSession, Delivery, ErrorCode, PageAnchor, PermissionPolicy, ReadRows,
+    Remote, ResumeSession, RowId, RowQuery, SendMessage,
 };
 use holdfast_client::{Client, Paths, caller};
 
 use super::Session;
 use super::attach::Attach;
+use super::prompt_text::{keep_prompt, message};
 use crate::arguments::{assignment, milliseconds};
 use crate::exit::Exit;
 use crate::follow::{self, Interrupts};
@@ -198,44 +198,4 @@ fn folder(cwd: &std::path::Path) -> ApiResult<String> {
     let path = dunce::canonicalize(cwd).or_else(|_| std::path::absolute(cwd));
     let path = path.map_err(|error| unusable(format!("cannot be found: {error}")))?;
     path.into_os_string().into_string().map_err(|_| unusable("has a name that is not Unicode".into()))
-}
-
-fn message(prompt: &str) -> ApiResult<Message> {
-    let text = if prompt == "-" { read_stdin()? } else { prompt.into() };
-    if text.trim().is_empty() {
-        print::note("holdfast: The prompt is empty. Say what the agent should do.");
-        Exit::Usage.now();
-    }
-    Ok(Message { id: uuid::Uuid::new_v4().to_string().into(), text, attachments: Vec::new() })
-}
-
-fn read_stdin() -> ApiResult<String> {
-    let mut bytes = Vec::new();
-    let most = holdfast_api::MAX_FRAME_BYTES;
-    match std::io::stdin().take(most as u64 + 1).read_to_end(&mut bytes) {
-        Ok(length) if length <= most => Ok(String::from_utf8_lossy(&bytes).into()),
-        Ok(_) => Err(ApiError::new(
-            ErrorCode::TooLarge,
-            format!("The prompt is over {} MiB. Name a file instead.", most >> 20),
-        )),
-        Err(error) => {
-            Err(ApiError::new(ErrorCode::Invalid, format!("The prompt could not be read from stdin: {error}.")))
-        }
-    }
-}
-
-/// A prompt that was typed is printed again. One from stdin is in no shell history, so it goes to a file.
-fn keep_prompt(error: ApiError, argument: &str, message: &Message) -> ApiError {
-    let save = || -> std::io::Result<PathBuf> {
-        let mut file = tempfile::Builder::new().prefix("holdfast-prompt-").suffix(".txt").tempfile()?;
-        file.write_all(message.text.as_bytes())?;
-        Ok(file.keep()?.1)
-    };
-    let kept = match (argument == "-").then(save) {
-        Some(Ok(path)) => format!("Your prompt is kept in {}", path.display()),
-        Some(Err(error)) => format!("Your prompt could not be saved ({error}). It was:\n{}", message.text),
-        None => format!("Your prompt was:\n{}", message.text),
-    };
-    let detail = error.detail.iter().cloned().chain([kept]).collect::<Vec<_>>().join("\n");
-    error.with_detail(detail)
 }

@@ -8,7 +8,7 @@ use holdfast_session::{Command, Input};
 use tokio::sync::oneshot;
 
 use super::Runner;
-use crate::store::Change;
+
 use crate::subscription::{Batch, Feed};
 
 /// How long a stopping host waits for a session's checkpoints and hooks.
@@ -149,16 +149,15 @@ impl Runner {
         self.work.clear();
         self.working.shutdown().await;
         crate::changes::forget(self.host.clone(), self.session.summary().clone()).await;
-        let _in_order = self.host.list_lock.read().await;
-        self.host.store.commit(&self.id, vec![Change::Delete]).await?;
-        if let Err(error) = std::fs::remove_file(self.host.paths.frame_log(&self.id))
-            && error.kind() != std::io::ErrorKind::NotFound
-        {
-            tracing::warn!("The frame log of session {} could not be removed: {error}", self.id);
-        }
+        let in_order = self.host.list_lock.read().await;
+        self.host.store.hide(&self.id).await?;
         let deleted = vec![Event::SessionDeleted { session_id: self.id.clone() }];
         self.host.tell_list(deleted.clone());
         self.feed.send(Batch::for_all(deleted)).ok();
-        Ok(())
+        drop(in_order);
+        if let Err(error) = holdfast_client::LogFile::remove(&self.host.paths.frame_log(&self.id)) {
+            tracing::warn!("The frame log of session {} could not be removed: {error}", self.id);
+        }
+        self.host.store.erase(&self.id).await
     }
 }
