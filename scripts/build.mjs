@@ -2,6 +2,8 @@ import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { run } from "./run.mjs";
 
+export const TARGET = process.env.CARGO_TARGET_DIR ?? "target";
+
 const VIEW_SOURCES = ["src", "static", "index.html", "package-lock.json", "svelte.config.js", "vite.config.ts"];
 
 /**
@@ -27,5 +29,5 @@ export function buildViews() {
 export function buildPrograms(profile) {
   buildViews();
   run(["cargo", "build", "--workspace", "--locked", ...(profile === "release" ? ["--release"] : [])]);
-  return join(process.env.CARGO_TARGET_DIR ?? "target", profile);
+  return join(TARGET, profile);
 }

@@ -1,12 +1,10 @@
 // Writes the API's TypeScript from its Rust types. With `--check` it only fails if the file is stale.
 import { readFileSync, writeFileSync } from "node:fs";
-import { fail, output } from "./run.mjs";
+import { fail, read } from "./run.mjs";
 
 const FILE = "src/api/generated.ts";
 
-const fresh =
-  output(["cargo", "run", "--quiet", "--package", "holdfast-api", "--example", "typescript"]) ??
-  fail("The TypeScript could not be generated.");
+const fresh = read(["cargo", "run", "--quiet", "--package", "holdfast-api", "--example", "typescript"]);
 
 if (readFileSync(FILE, "utf8") !== fresh) {
   if (process.argv.includes("--check")) fail(`${FILE} is stale. Run \`npm run generate\` and commit the result.`);

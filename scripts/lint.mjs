@@ -1,8 +1,8 @@
 import { buildViews } from "./build.mjs";
 import { runAll } from "./run.mjs";
-import { setUpApp } from "./setup.mjs";
+import { setUpLint } from "./setup.mjs";
 
-setUpApp();
+setUpLint();
 buildViews();
 runAll([
   ["cargo", "fmt", "--all", "--check"],

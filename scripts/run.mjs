@@ -47,9 +47,23 @@ export function runAll(commands) {
 /**
  * A program's stdout, or nothing if it failed.
  * @param {string[]} command
- * @param {"inherit" | "ignore"} [stderr]
+ * @param {{ cwd?: string, stderr?: "inherit" | "ignore" }} [options]
  */
-export function output([program = "", ...args], stderr = "inherit") {
-  const { status, stdout } = spawnSync(program, args, { encoding: "utf8", stdio: ["ignore", "pipe", stderr] });
+export function output([program = "", ...args], { cwd, stderr = "inherit" } = {}) {
+  const { status, stdout } = spawnSync(program, args, {
+    cwd,
+    encoding: "utf8",
+    maxBuffer: Infinity,
+    stdio: ["ignore", "pipe", stderr],
+  });
   return status === 0 ? stdout : undefined;
+}
+
+/**
+ * Like `output`, but a failure ends the script.
+ * @param {string[]} command
+ * @param {{ cwd?: string }} [options]
+ */
+export function read(command, options) {
+  return output(command, options) ?? fail(`Failed: ${command.join(" ")}`);
 }

@@ -3,13 +3,21 @@ import { existsSync, readFileSync } from "node:fs";
 import { CHROMIUM_NAMES, findOnPath } from "./path.mjs";
 import { fail, output, run } from "./run.mjs";
 
-const APP_PACKAGES = ["build-essential", "pkg-config", "libwebkit2gtk-4.1-dev", "libdbus-1-dev", "git"];
+/** build-essential brings dpkg-dev, which builds the package. */
+const APP_PACKAGES = [
+  "build-essential",
+  "pkg-config",
+  "libwebkit2gtk-4.1-dev",
+  "libdbus-1-dev",
+  "ca-certificates",
+  "git",
+];
 
 /** The Debian package for each program that the tests run. */
 const TEST_PROGRAMS = {
   Xvfb: "xvfb",
   WebKitWebDriver: "webkit2gtk-driver",
-  "dbus-run-session": "dbus",
+  "dbus-daemon": "dbus-daemon",
   "dbus-monitor": "dbus-bin",
   openbox: "openbox",
   wmctrl: "wmctrl",
@@ -24,6 +32,7 @@ const TEST_PROGRAMS = {
   openssl: "openssl",
   zbarimg: "zbar-tools",
   prlimit: "util-linux",
+  "desktop-file-validate": "desktop-file-utils",
   zsh: "zsh",
   fish: "fish",
   pgrep: "procps",
@@ -33,6 +42,13 @@ const TEST_PROGRAMS = {
 
 export function setUpApp() {
   setUp([]);
+}
+
+/** A minimal Rust toolchain has neither tool. */
+export function setUpLint() {
+  setUp([]);
+  const lacks = (/** @type {string} */ tool) => !output(["cargo", tool, "--version"], { stderr: "ignore" });
+  if (["fmt", "clippy"].some(lacks)) run(["rustup", "component", "add", "rustfmt", "clippy"]);
 }
 
 export function setUpTests() {
@@ -59,7 +75,7 @@ function setUp(missingTools) {
 
 /** @param {string} name */
 function lacksSystemPackage(name) {
-  const states = output(["dpkg-query", "--show", "--showformat=${db:Status-Status}\n", name], "ignore");
+  const states = output(["dpkg-query", "--show", "--showformat=${db:Status-Status}\n", name], { stderr: "ignore" });
   return !states?.split("\n").includes("installed");
 }
 
@@ -69,7 +85,7 @@ function installSystemPackages(names) {
   const update = ["apt-get", "update"];
   const install = ["apt-get", "install", "--yes", "--no-install-recommends", ...names];
   const root = process.getuid?.() === 0;
-  if (!root && output(["sudo", "--non-interactive", "true"], "ignore") === undefined) {
+  if (!root && output(["sudo", "--non-interactive", "true"], { stderr: "ignore" }) === undefined) {
     const both = `${update.join(" ")} && ${install.join(" ")}`;
     const command = `${findOnPath("sudo") ? "sudo sh" : "su"} -c '${both}'`;
     fail(
