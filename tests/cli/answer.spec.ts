@@ -147,3 +147,30 @@ test.describe("on a terminal", () => {
     expect(await session.show()).toMatchObject({ session: { completionReason: "interrupted" }, requests: [] });
   });
 });
+
+test("on a terminal a number is the one in the list, whatever the options' ids are", async ({ holdfast, fake }) => {
+  const options = ["reject_once", "allow_once", "allow_always"].map((kind, id) => ({
+    optionId: `${id}`,
+    name: kind,
+    kind,
+  }));
+  fake.on("Ask", async (agent) => {
+    const params = { sessionId: agent.id, toolCall: { toolCallId: "clean", title: "Delete it?" }, options };
+    agent.say(`Got ${(await agent.process.request("session/request_permission", params)).outcome.optionId}`);
+  });
+  const terminal = onTerminal(holdfast, "Ask");
+  await terminal.shows("1. reject_once");
+  await terminal.shows("Your answer:");
+  terminal.type("1\n");
+  await terminal.shows("Got 0");
+  expect(await terminal.status).toBe(0);
+});
+
+test("nothing in a command that awaits approval is invisible", async ({ holdfast, fake }) => {
+  fake.on("Ask", (agent) =>
+    agent.ask("Run it?", { kind: "execute", rawInput: { command: "rm \u200f1 2\u200b\u{e0041} \u202eab" } }),
+  );
+  const session = await holdfast.start("Ask", { agent: "fake", permissions: "ask" });
+  await session.asks();
+  expect(await holdfast.ok("show", session.id)).toContain("$ rm <U+200F>1 2<U+200B><U+E0041> <U+202E>ab");
+});

@@ -1,7 +1,16 @@
-import { existsSync, readdirSync, readFileSync, readlinkSync, statSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
+import {
+  chmodSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { connect, createServer } from "node:net";
 import { createInterface } from "node:readline";
-import { commandLine, expect, isAlive, test, until } from "../harness/index.ts";
+import { commandLine, expect, isAlive, peakMemoryMiB, test, until } from "../harness/index.ts";
 
 const hosts = (sandbox) => sandbox.processes().filter(({ command }) => command.endsWith("host run"));
 
@@ -90,11 +99,66 @@ test("the host keeps nothing of its starter: no key, mark, pipe, folder or proce
   expect(readFileSync(`/proc/${pid}/stat`, "utf8").split(" ")[5]).toBe(String(pid));
 });
 
-test("the data folder and the socket are the user's alone", async ({ holdfast, sandbox }) => {
-  await holdfast.api();
-  expect([sandbox.data, `${sandbox.data}/host.sock`].map((path) => statSync(path).mode & 0o777)).toEqual([
-    0o700, 0o600,
-  ]);
+for (const folder of ["new", "open to all"]) {
+  test(`the data, socket and logs are the user's alone, with no umask and a folder that is ${folder}`, async ({
+    holdfast,
+    sandbox,
+    fake,
+  }) => {
+    const data = (sandbox.env.HOLDFAST_HOME = `${sandbox.root}/other`);
+    const before = folder === "new" ? "" : `mkdir -p '${data}/logs';`;
+    const run = commandLine(holdfast.program, "run", "--agent-command", fake.command, "Hello");
+    expect((await sandbox.spawn("sh", ["-c", `umask 0; ${before} ${run}`]).exited).status).toBe(0);
+    const modes = ["", "host.sock", "logs/host.log"].map((path) => statSync(`${data}/${path}`).mode & 0o777);
+    expect(modes).toEqual([0o700, 0o600, 0o600]);
+  });
+}
+
+test("a shared folder is refused as the data folder, and left as it is", async ({ holdfast, sandbox }) => {
+  chmodSync(sandbox.data, 0o1777);
+  expect((await holdfast.cli("list")).stderr).toMatch(/shared with other users.*HOLDFAST_HOME/);
+  expect(statSync(sandbox.data).mode & 0o7777).toBe(0o1777);
+});
+
+test("a stale socket is replaced, also one that a copy has made a plain file", async ({ holdfast, sandbox }) => {
+  const socket = `${sandbox.data}/host.sock`;
+  await holdfast.killHost();
+  expect(statSync(socket).isSocket()).toBe(true);
+  expect(await holdfast.json("list")).toEqual([]);
+
+  await holdfast.killHost();
+  rmSync(socket);
+  writeFileSync(socket, "");
+  expect(await holdfast.json("list")).toEqual([]);
+});
+
+test("clients that never speak or never read hold up neither the others nor the host's end", async ({
+  holdfast,
+  sandbox,
+  fake,
+}) => {
+  fake.on("Talk", (agent) => agent.say("word ".repeat(20_000)));
+  const session = await holdfast.start("Talk", { agent: "fake" });
+  await session.settled();
+  const { hostPid } = await holdfast.api();
+  const [mute, deaf] = [0, 1].map(() =>
+    connect(`${sandbox.data}/host.sock`)
+      .pause()
+      .on("error", () => {}),
+  );
+  const query = { helper: null, at: { type: "end" }, limit: 10, openFolds: null };
+  const request = { method: "read_rows", params: { sessionId: session.id, query } };
+  await (await holdfast.api()).call("read_rows", request.params);
+  const before = peakMemoryMiB(hostPid);
+  deaf.write(`${JSON.stringify({ variables: {}, loginShell: false })}\n`);
+  // The answers would come to 500 MB.
+  for (let id = 1; id <= 5000; id++) deaf.write(`${JSON.stringify({ type: "request", id, request })}\n`);
+
+  for (let turn = 0; turn < 5; turn++) expect(await holdfast.ok("send", session.id, "Hello")).toBe("OK.\n");
+  expect(peakMemoryMiB(hostPid) - before).toBeLessThan(100);
+  await holdfast.ok("host", "stop");
+  await until(() => !isAlive(hostPid));
+  for (const client of [mute, deaf]) client.destroy();
 });
 
 test("a data folder with a very long path works", async ({ holdfast, sandbox, fake }) => {

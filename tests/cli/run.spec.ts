@@ -263,8 +263,16 @@ test.describe("streaming", () => {
     const program = run(holdfast, "Go");
     await program.prints("holdfast answer");
     const { id } = await onlySession(holdfast);
+    await holdfast.ok("send", "--detach", id, nasty);
     const printed = [program.stdout, program.stderr];
-    for (const command of [["list"], ["show", id], ["output", id, "build"]]) {
+    for (const command of [
+      ["list"],
+      ["show", id],
+      ["output", id, "build"],
+      ["export", id],
+      ["search", "title"],
+      ["queue", id],
+    ]) {
       printed.push(await holdfast.ok(...command), await holdfast.ok(...command, "--json"));
     }
     for (const text of printed) expect(text.replaceAll("\n", "")).not.toMatch(/[\p{Cc}\u202e]/u);

@@ -114,3 +114,23 @@ test("--new-token shuts out the old link, also on a socket that is open", async 
   expect(await ask()).toBe(4401);
   expect(await (await openSocket(page, server, renewed.stdout.trim().split("=")[1]))()).toEqual(EMPTY_LIST);
 });
+
+test("a revoked link that only listens hears no more", async ({ holdfast, page }) => {
+  const { origin, token } = await holdfast.serve();
+  await page.goto(`${origin}/icon.svg`);
+  const listener = await page.evaluateHandle(async (token) => {
+    const socket = new WebSocket(`ws://${location.host}/socket`, ["holdfast", `token.${token}`]);
+    socket.onopen = () => socket.send(JSON.stringify({ type: "subscribe", id: 1, topic: { type: "sessions" } }));
+    await new Promise((resolve) => (socket.onmessage = resolve));
+    socket.send(JSON.stringify({ type: "acknowledge", id: 1, batch: 1 }));
+    return {
+      next: new Promise(
+        (resolve) => (socket.onmessage = socket.onclose = (event) => resolve(event.code ?? event.data)),
+      ),
+    };
+  }, token);
+
+  await holdfast.spawn(["serve", "--port", "0", "--new-token"]).prints("#token=");
+  await holdfast.start("A secret plan", { agent: "demo" });
+  expect(await listener.evaluate(({ next }) => next)).toBe(4401);
+});

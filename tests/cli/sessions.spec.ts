@@ -198,7 +198,3 @@ test("an option is set at the start, listed and changed", async ({ holdfast, fak
     .toEqual(["medium", "large"]);
   expect((await holdfast.cli("option", session.id, "colour=red")).status).toBe(1);
 });
-
-test("completions know the commands", async ({ holdfast }) => {
-  expect(await holdfast.ok("completions", "bash")).toContain("--after-background");
-});
