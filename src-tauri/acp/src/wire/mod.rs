@@ -1,6 +1,7 @@
 //! A running agent and the JSON-RPC link to it.
 
 mod frame_log;
+mod frames;
 mod pipes;
 mod rpc;
 
@@ -14,8 +15,8 @@ use tokio::time::timeout;
 
 use crate::Launch;
 use crate::process::{MARK, Tree};
+pub use frames::UNREADABLE;
 use pipes::Stderr;
-pub use pipes::UNREADABLE;
 use rpc::Rpc;
 pub use rpc::{Incoming, Purpose, RpcError};
 

@@ -1,20 +1,30 @@
 //! JSON-RPC on the `agent-client-protocol` crate, as one ordered stream of what the agent sends.
 //!
-//! Messages are taken untyped: the crate's typed handlers drop the kinds of update that they do not know.
+//! Messages are taken untyped: the crate's typed handlers drop the kinds of update that they do not know. Notifications
+//! go round the crate altogether, since they are nearly all of the traffic and it would convert each several times.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use agent_client_protocol::{self as acp, Builder, Client, ConnectionTo, Lines, Responder, UntypedMessage};
 use holdfast_api::TaskId;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::io::AsyncWriteExt;
 use tokio::process::{ChildStdin, ChildStdout};
-use tokio::sync::{Semaphore, mpsc, oneshot};
+use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore, mpsc, oneshot};
 use tokio::task::JoinHandle;
 
 use super::frame_log::FrameLog;
-use super::pipes::{self, Stderr};
+use super::frames::{Frame, Frames};
+use super::pipes::Stderr;
+
+/// The reader stops when it is this many marks ahead of the session, and puts in a mark every so often.
+const BACKLOG_MARKS: usize = 4;
+const MARK_FRAMES: usize = 512;
+const MARK_BYTES: usize = 512 << 10;
+
+/// A notification of our own, which follows each call through the crate to tell when that has been dealt with.
+const PASSED: &str = "_holdfast/passed";
 
 /// Why a request was sent, so that its response can be understood.
 #[derive(Clone, Debug, PartialEq)]
@@ -57,16 +67,8 @@ pub enum Incoming {
         result: Result<Value, RpcError>,
     },
     /// The reader goes on only as these are dropped.
-    Mark(#[expect(dead_code, reason = "it is only dropped")] Backlog),
+    Mark(#[expect(dead_code, reason = "it is only dropped")] OwnedSemaphorePermit),
     End,
-}
-
-pub struct Backlog(Arc<Semaphore>);
-
-impl Drop for Backlog {
-    fn drop(&mut self) {
-        self.0.add_permits(1);
-    }
 }
 
 enum Outgoing {
@@ -79,6 +81,7 @@ pub struct Rpc {
     pub incoming: mpsc::UnboundedReceiver<Incoming>,
     outgoing: mpsc::UnboundedSender<Outgoing>,
     task: JoinHandle<()>,
+    reader: JoinHandle<()>,
 }
 
 /// Nobody listens only when the connection is being torn down.
@@ -90,8 +93,10 @@ impl Rpc {
     pub fn start(stdin: ChildStdin, stdout: ChildStdout, stderr: Stderr, log: FrameLog) -> Self {
         let (inbox, incoming) = mpsc::unbounded_channel();
         let (outgoing, outbox) = mpsc::unbounded_channel();
-        let backlog = Arc::new(Semaphore::new(pipes::BACKLOG_MARKS));
-        let frames = pipes::frames(stdout, stderr, log.clone(), backlog.clone());
+        let ((to_crate, mut calls), passed) = (mpsc::unbounded_channel(), Arc::new(Notify::new()));
+        let frames = Frames::new(stdout, stderr, log.clone());
+        let reader = tokio::spawn(read(frames, inbox.clone(), to_crate, passed.clone()));
+        let calls = futures::stream::poll_fn(move |context| calls.poll_recv(context).map(|call| call.map(Ok)));
         let sink = futures::sink::unfold((stdin, log), async |(mut stdin, log), mut line: String| {
             log.write("client", &line);
             line.push('\n');
@@ -102,14 +107,12 @@ impl Rpc {
             Ok::<_, std::io::Error>((stdin, log))
         });
         let task = tokio::spawn(async move {
-            if let Err(error) =
-                serve(Lines::new(Box::pin(sink), Box::pin(frames)), inbox.clone(), outbox, backlog).await
-            {
+            if let Err(error) = serve(Lines::new(Box::pin(sink), calls), inbox.clone(), outbox, passed).await {
                 tracing::warn!("The connection to an agent failed: {error}");
             }
             deliver(&inbox, Incoming::End);
         });
-        Self { incoming, outgoing, task }
+        Self { incoming, outgoing, task, reader }
     }
 
     pub fn request(&self, purpose: Purpose, method: &str, params: Value) {
@@ -131,6 +134,33 @@ impl Rpc {
 impl Drop for Rpc {
     fn drop(&mut self) {
         self.task.abort();
+        self.reader.abort();
+    }
+}
+
+async fn read(
+    mut frames: Frames,
+    inbox: mpsc::UnboundedSender<Incoming>,
+    to_crate: mpsc::UnboundedSender<String>,
+    passed: Arc<Notify>,
+) {
+    let backlog = Arc::new(Semaphore::new(BACKLOG_MARKS));
+    let (mut count, mut bytes) = (0, 0);
+    while let Some((frame, length)) = frames.next().await {
+        match frame {
+            Frame::Notification { method, params } => deliver(&inbox, Incoming::Notification { method, params }),
+            Frame::Call(line) => {
+                deliver(&to_crate, line);
+                deliver(&to_crate, json!({"jsonrpc": "2.0", "method": PASSED}).to_string());
+                passed.notified().await;
+            }
+        }
+        (count, bytes) = (count + 1, bytes + length);
+        if count >= MARK_FRAMES || bytes >= MARK_BYTES {
+            let Ok(mark) = backlog.clone().acquire_owned().await else { return };
+            deliver(&inbox, Incoming::Mark(mark));
+            (count, bytes) = (0, 0);
+        }
     }
 }
 
@@ -138,18 +168,17 @@ async fn serve(
     transport: impl acp::ConnectTo<Client> + 'static,
     inbox: mpsc::UnboundedSender<Incoming>,
     mut outbox: mpsc::UnboundedReceiver<Outgoing>,
-    backlog: Arc<Semaphore>,
+    passed: Arc<Notify>,
 ) -> Result<(), acp::Error> {
     let (notifications, requests) = (inbox.clone(), inbox.clone());
     let mut number = 0;
     Builder::new(Client)
         .on_receive_notification(
             async move |UntypedMessage { method, params }, _| {
-                let incoming = match method.as_str() {
-                    pipes::MARK => Incoming::Mark(Backlog(backlog.clone())),
-                    _ => Incoming::Notification { method, params },
-                };
-                deliver(&notifications, incoming);
+                match method.as_str() {
+                    PASSED => passed.notify_one(),
+                    _ => deliver(&notifications, Incoming::Notification { method, params }),
+                }
                 Ok(())
             },
             acp::on_receive_notification!(),
