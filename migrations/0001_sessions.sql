@@ -5,11 +5,14 @@ CREATE TABLE sessions (
     updated_at INTEGER NOT NULL,
     -- It has an agent or live work, so a host that finds this set at its start has to recover it.
     live INTEGER NOT NULL DEFAULT 0,
+    -- The user has deleted it, and its rows are being removed a few at a time.
+    deleted INTEGER NOT NULL DEFAULT 0,
     summary TEXT NOT NULL,
     hold TEXT,
     record TEXT NOT NULL
 );
 CREATE INDEX sessions_live ON sessions (id) WHERE live;
+CREATE INDEX sessions_deleted ON sessions (id) WHERE deleted;
 
 -- Large and seldom changed, so kept apart from what every step rewrites.
 CREATE TABLE session_extras (

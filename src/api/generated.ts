@@ -302,7 +302,29 @@ export type Excerpt = { before: string, matched: string, after: string, };
 
 export type ExportFormat = "markdown" | "json";
 
-export type ExportSession = { sessionId: SessionId, format: ExportFormat, };
+export type ExportPart = { text: string, 
+/**
+ * Ask again from here, until it is null.
+ */
+next: ExportPlace | null, };
+
+/**
+ * How far an export has got. A client only hands it back.
+ */
+export type ExportPlace = { helper: TaskId | null, speaker: string, after: RowId, lastRole: Role | null, 
+/**
+ * With their names, the next one last.
+ */
+helpersLeft: Array<[TaskId, string]>, 
+/**
+ * Set if this is a copy of a session that cannot be reached.
+ */
+offline: RemoteState | null, };
+
+/**
+ * One part of the document. With `helper`, it has that transcript in place of the session's.
+ */
+export type ExportSession = { sessionId: SessionId, format: ExportFormat, helper: TaskId | null, from: ExportPlace | null, };
 
 export type ExtendHold = { sessionId: SessionId, byMs: number, };
 
@@ -1140,7 +1162,7 @@ export type Requests = {
   read_output: { params: ReadOutput, reply: Output },
   search_sessions: { params: SearchSessions, reply: SearchPage },
   find_in_session: { params: FindInSession, reply: Found },
-  export_session: { params: ExportSession, reply: string },
+  export_session: { params: ExportSession, reply: ExportPart },
   get_draft: { params: GetDraft, reply: Draft },
   save_draft: { params: SaveDraft, reply: null },
   list_prompts: { params: ListPrompts, reply: Array<Draft> },

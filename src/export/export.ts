@@ -1,4 +1,4 @@
-import { call, saveFile, type ExportFormat, type SessionSummary } from "../api";
+import { call, saveFile, type ExportFormat, type ExportPart, type ExportPlace, type SessionSummary } from "../api";
 
 export function fileName(title: string): string {
   const words = title.match(/[\p{L}\p{M}\p{N}]+/gu) ?? ["session"];
@@ -6,6 +6,11 @@ export function fileName(title: string): string {
 }
 
 export async function exportSession({ id, title }: SessionSummary, format: ExportFormat) {
-  const text = await call("export_session", { sessionId: id, format });
+  let text = "";
+  let from: ExportPlace | null = null;
+  do {
+    const part: ExportPart = await call("export_session", { sessionId: id, format, helper: null, from });
+    [text, from] = [text + part.text, part.next];
+  } while (from);
   await saveFile(`${fileName(title)}.${format === "json" ? "json" : "md"}`, text);
 }

@@ -24,6 +24,43 @@ test("the Markdown has the whole session, and what the agent wrote stays text", 
   expect(html).toMatch(/<p>All done\.<\/p>.*<h1>Helper: Scout &lt;u&gt;<.*Scouted/s);
 });
 
+test("an export has all of a session that takes many parts, and all of each command's output", async ({
+  holdfast,
+  sandbox,
+  fake,
+}) => {
+  const steps = Array.from({ length: 2100 }, (_, index) => `Step ${index}.`);
+  const lines = Array.from({ length: 300 }, (_, index) => `line ${index}\n`).join("");
+  fake.on("Work", (agent) => {
+    steps.forEach((step) => agent.say(step, step));
+    agent.command("test", "cargo test");
+    agent.output("test", lines);
+    agent.exit("test", 0);
+  });
+  const session = await holdfast.start("Work", { agent: "fake" });
+  await session.settled();
+
+  const markdown = await holdfast.ok("export", session.id);
+  expect(markdown).toContain(`## Fake\n\n${steps.join("\n\n")}\n\n`);
+  expect(markdown).toContain(`$ cargo test\n${lines}`);
+  await holdfast.ok("export", session.id, "-o", "all.json");
+  const { messages } = JSON.parse(sandbox.read("all.json"));
+  expect(messages.map(({ text }) => text)).toEqual(["Work", ...steps, "cargo test"]);
+});
+
+test("an exported file cannot steer the terminal that it is printed in", async ({ holdfast, sandbox, fake }) => {
+  const said = "Clear \x1b[2J, \x9b2J and \u202eesrever";
+  fake.on("Hello", (agent) => agent.say(said));
+  const session = await holdfast.start("Hello", { agent: "fake" });
+  await session.settled();
+
+  await holdfast.ok("export", session.id, "-o", "out.md");
+  expect(sandbox.read("out.md")).toContain("Clear ␛[2J, �2J and �esrever");
+  await holdfast.ok("export", session.id, "-o", "out.json");
+  expect(sandbox.read("out.json")).toContain(String.raw`Clear \u001b[2J, \u009b2J and \u202eesrever`);
+  expect(JSON.parse(sandbox.read("out.json")).messages[1].text).toBe(said);
+});
+
 test("the JSON is that of show, on stdout and in a file", async ({ holdfast, sandbox }) => {
   const session = await holdfast.start("Hello", { agent: "demo" });
   await session.stop("everything");

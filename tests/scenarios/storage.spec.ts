@@ -1,4 +1,4 @@
-import { chmodSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { sql } from "./database.ts";
 import { expect, gate, test, textsOf, until } from "./stories.ts";
 
@@ -20,6 +20,59 @@ test("a database from a newer version is refused, and left as it is", async ({ h
     stderr: expect.stringMatching(/newer Holdfast.*Update/s),
   });
   expect(readFileSync(file).equals(before)).toBe(true);
+});
+
+test("another program's database is refused, and left as it is", async ({ holdfast, sandbox }) => {
+  mkdirSync(sandbox.data, { recursive: true });
+  await sql(sandbox, "CREATE TABLE recipes (name)");
+  const before = readFileSync(`${sandbox.data}/holdfast.db`);
+
+  expect((await holdfast.cli("list")).stderr).toContain("some other program's database");
+  expect(readFileSync(`${sandbox.data}/holdfast.db`).equals(before)).toBe(true);
+});
+
+test("a deleted session's words leave the disk, and its space is given back", async ({ holdfast, sandbox, fake }) => {
+  const more = gate();
+  fake.on("Tell me", async (agent) => {
+    agent.say("The password is ", "streamed");
+    await more.pass();
+    agent.say("swordfish.", "streamed");
+    for (let step = 0; step < 1200; step++) agent.say("A swordfish. ".repeat(150), `step-${step}`);
+  });
+  const secret = await holdfast.start("Tell me", { agent: "fake" });
+  await secret.says("The password");
+  more.open();
+  await secret.settled();
+  const { session: other, file } = await withHistory(holdfast);
+  const before = readFileSync(file);
+  expect(before.includes("swordfish")).toBe(true);
+
+  await holdfast.ok("delete", secret.id);
+  await holdfast.stopHost();
+  expect(readFileSync(file).includes("swordfish")).toBe(false);
+  expect(readFileSync(file).length).toBeLessThan(before.length / 4);
+  expect(await sql(sandbox, "PRAGMA integrity_check")).toBe("ok");
+  expect(textsOf(await other.show(), "user")).toEqual(["Remember this"]);
+});
+
+test("a deletion that a crash cut short is finished by the next host", async ({ holdfast, sandbox, fake: _fake }) => {
+  await withHistory(holdfast);
+  await sql(sandbox, "UPDATE sessions SET deleted = true; DELETE FROM session_extras");
+
+  expect(await holdfast.json("list")).toEqual([]);
+  expect(await sql(sandbox, "SELECT count(*) FROM session_messages")).toBe("0");
+});
+
+test("large rows come a few to a page, and reading and searching miss none", async ({ holdfast, fake }) => {
+  const names = ["one", "two", "three", "four", "five"];
+  fake.on("Write", (agent) => names.forEach((name) => agent.say(`Chapter ${name} ${"-".repeat(2 << 20)}`, name)));
+  const session = await holdfast.start("Write", { agent: "fake" });
+  await until(async () => (await session.state()).session.status === "completed");
+  const chapters = (rows) => rows.flatMap(({ text }) => /^Chapter (\w+)/.exec(text)?.[1] ?? []);
+
+  expect(chapters((await session.page({})).rows)).toEqual(["four", "five"]);
+  expect(chapters(await session.rows())).toEqual(names);
+  expect((await session.call("find_in_session", { text: "chapter" })).matches).toHaveLength(5);
 });
 
 const damages = {

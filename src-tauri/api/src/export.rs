@@ -1,38 +1,27 @@
-//! The JSON of `holdfast show` and of an export. It is a public format: add to it, but take nothing away.
+//! A session as a document.
 
-use serde_json::{Value, json};
-
-use crate::{Origin, Row, SessionDetail};
+use crate::{RemoteState, Role, RowId, TaskId};
 
 words! {
     pub enum ExportFormat { Markdown, Json }
 }
 
-pub fn session_document(SessionDetail { state, tasks, turns }: SessionDetail, rows: Vec<Row>) -> Value {
-    json!({
-        "session": state.session,
-        "hold": state.hold,
-        "tasks": tasks,
-        "requests": state.controls.requests,
-        "stops": state.controls.stops,
-        "nudge": state.controls.nudge,
-        "queue": state.queue.items,
-        "queuePaused": state.queue.paused,
-        "options": state.agent.options,
-        "usage": state.agent.usage,
-        "turns": turns,
-        "messages": rows.into_iter().filter(Row::is_message).map(message).collect::<Value>(),
-    })
-}
+wire! {
+    pub struct ExportPart {
+        pub text: String,
+        /// Ask again from here, until it is null.
+        pub next: Option<ExportPlace>,
+    }
 
-fn message(row: Row) -> Value {
-    json!({
-        "id": row.id,
-        "role": row.body.role(),
-        "text": row.text,
-        "acpOrigin": row.origin.as_ref().map(Origin::encode),
-        "turn": row.turn,
-        "createdAt": row.created_at,
-        "body": row.body,
-    })
+    /// How far an export has got. A client only hands it back.
+    pub struct ExportPlace {
+        pub helper: Option<TaskId>,
+        pub speaker: String,
+        pub after: RowId,
+        pub last_role: Option<Role>,
+        /// With their names, the next one last.
+        pub helpers_left: Vec<(TaskId, String)>,
+        /// Set if this is a copy of a session that cannot be reached.
+        pub offline: Option<RemoteState>,
+    }
 }

@@ -79,4 +79,13 @@ impl OutputLine {
     pub fn text(&self) -> String {
         self.spans.iter().map(|span| span.text.as_str()).collect()
     }
+
+    /// As plain text, with each gap marked.
+    pub fn join(lines: &[Self]) -> String {
+        let line = |line: &Self| {
+            let gap = line.omitted.map(|bytes| format!("[… {bytes} bytes left out …]\n")).unwrap_or_default();
+            format!("{gap}{}{}", line.text(), if line.open { "" } else { "\n" })
+        };
+        lines.iter().map(line).collect()
+    }
 }

@@ -157,7 +157,13 @@ requests! {
         up_to: Option<RowId>,
     } -> Found;
 
-    export_session: ExportSession { session_id: SessionId, format: ExportFormat } -> String;
+    /// One part of the document. With `helper`, it has that transcript in place of the session's.
+    export_session: ExportSession {
+        session_id: SessionId,
+        format: ExportFormat,
+        helper: Option<TaskId>,
+        from: Option<ExportPlace>,
+    } -> ExportPart;
 
     /// A null session, here and below, is the one that has not been started yet.
     get_draft: GetDraft { session_id: Option<SessionId> } -> Draft;

@@ -2,6 +2,7 @@
 
 use std::io::{ErrorKind, IsTerminal, Write};
 
+use holdfast_api::{harmless, harmless_json};
 use unicode_width::UnicodeWidthStr;
 
 use crate::exit::Exit;
@@ -60,38 +61,13 @@ pub fn indented(text: &str) -> String {
     text.lines().map(|line| format!("  {line}")).collect::<Vec<_>>().join("\n")
 }
 
-/// Control characters become visible rather than vanish: part of a command that awaits approval must not hide.
-fn harmless(text: &str) -> String {
-    const CONTROL_PICTURES: u32 = 0x2400;
-    let mut shown = String::with_capacity(text.len());
-    let mut characters = text.chars().peekable();
-    while let Some(character) = characters.next() {
-        match character {
-            '\n' | '\t' => shown.push(character),
-            '\r' if matches!(characters.peek(), Some('\n') | None) => {}
-            '\0'..' ' => shown.extend(char::from_u32(CONTROL_PICTURES + character as u32)),
-            _ if steers_terminal(character) => shown.push(char::REPLACEMENT_CHARACTER),
-            _ => shown.push(character),
-        }
-    }
-    shown
-}
-
-/// Delete, the 8-bit controls, and the marks that reorder a line.
-fn steers_terminal(character: char) -> bool {
-    matches!(character, '\u{7f}'..='\u{9f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
 fn write_json(json: serde_json::Result<String>) {
-    let json = json.unwrap_or_else(|error| give_up(&error));
-    let mut escaped = String::with_capacity(json.len() + 1);
-    for character in json.chars().chain(['\n']) {
-        match steers_terminal(character) {
-            true => escaped.push_str(&format!("\\u{:04x}", character as u32)),
-            false => escaped.push(character),
-        }
-    }
-    write_stdout(&escaped);
+    json_part(&(json.unwrap_or_else(|error| give_up(&error)) + "\n"));
+}
+
+/// A piece of a JSON document.
+pub fn json_part(json: &str) {
+    write_stdout(harmless_json(json));
 }
 
 fn write_stdout(text: impl AsRef<[u8]>) {
@@ -106,21 +82,4 @@ fn write_stdout(text: impl AsRef<[u8]>) {
 fn give_up(error: &dyn std::error::Error) -> ! {
     note(format!("holdfast: The output could not be written: {error}."));
     Exit::Failed.now()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::harmless;
-
-    #[test]
-    fn no_control_character_but_a_line_break_or_tab_gets_through() {
-        let every_character: String = ('\0'..'\u{3000}').collect();
-        let controls: String = harmless(&every_character).chars().filter(|character| character.is_control()).collect();
-        assert_eq!(controls, "\t\n");
-    }
-
-    #[test]
-    fn a_command_cannot_hide_behind_a_carriage_return_or_an_escape() {
-        assert_eq!(harmless("rm -r x\r\x1b[2Kls\r\n"), "rm -r x␍␛[2Kls\n");
-    }
 }

@@ -36,8 +36,8 @@ pub fn serve(host: Arc<Host>, stream: impl AsyncRead + AsyncWrite + Send + 'stat
         let (reader, writer) = tokio::io::split(stream);
         let (out, outbox) = mpsc::channel(OUTBOX);
         let (ended, _present) = tokio::select! {
-            ended = read(host, reader, out) => (ended, present),
-            ended = write(writer, outbox) => (ended, present),
+            ended = read(host.clone(), reader, out) => (ended, present),
+            ended = write(&host, writer, outbox) => (ended, present),
         };
         if let Err(error) = ended {
             tracing::debug!("A client's connection ended: {error}");
@@ -45,14 +45,30 @@ pub fn serve(host: Arc<Host>, stream: impl AsyncRead + AsyncWrite + Send + 'stat
     });
 }
 
-async fn write(mut writer: impl AsyncWrite + Unpin, mut outbox: mpsc::Receiver<HostFrame>) -> std::io::Result<()> {
+async fn write(
+    host: &Host,
+    mut writer: impl AsyncWrite + Unpin,
+    mut outbox: mpsc::Receiver<HostFrame>,
+) -> std::io::Result<()> {
     let mut line = serde_json::to_vec(&Greeting { version: VERSION.into(), pid: std::process::id() })?;
     loop {
         line.push(b'\n');
-        writer.write_all(&line).await?;
+        writer.write_all(&std::mem::take(&mut line)).await?;
+        host.memory.was_used();
         let Some(frame) = outbox.recv().await else { return Ok(()) };
-        line = serde_json::to_vec(&frame)?;
+        line = encode(&frame)?;
     }
+}
+
+/// A frame past the limit would cost the client its connection, and with it all its other work.
+fn encode(frame: &HostFrame) -> serde_json::Result<Vec<u8>> {
+    let line = serde_json::to_vec(frame)?;
+    if line.len() <= MAX_FRAME_BYTES {
+        return Ok(line);
+    }
+    let (HostFrame::Reply { id, .. } | HostFrame::Events { id, .. } | HostFrame::Error { id, .. }) = *frame;
+    let message = format!("The answer is {} MiB, and the limit is {} MiB.", line.len() >> 20, MAX_FRAME_BYTES >> 20);
+    serde_json::to_vec(&HostFrame::Error { id, error: ApiError::new(ErrorCode::Invalid, message) })
 }
 
 async fn read(host: Arc<Host>, reader: impl AsyncRead + Unpin, out: mpsc::Sender<HostFrame>) -> std::io::Result<()> {

@@ -126,8 +126,9 @@ impl Handler for Client {
         self.host.find(request).await
     }
 
-    async fn export_session(&self, ExportSession { session_id, format }: ExportSession) -> ApiResult<String> {
-        self.host.export(self.get_session(GetSession { session_id }).await?, format).await
+    async fn export_session(&self, request: ExportSession) -> ApiResult<ExportPart> {
+        let detail = self.get_session(GetSession { session_id: request.session_id.clone() });
+        self.host.export(request, detail).await
     }
 
     async fn get_draft(&self, GetDraft { session_id }: GetDraft) -> ApiResult<Draft> {

@@ -13,6 +13,7 @@ use tokio::sync::{Mutex, RwLock, broadcast};
 use tokio_util::sync::CancellationToken;
 
 use crate::machines::Machines;
+use crate::memory::Memory;
 use crate::mentions::Mentions;
 use crate::presence::Presence;
 use crate::runners::Runners;
@@ -31,6 +32,7 @@ pub struct Host {
     pub changes: crate::changes::Shared,
     pub machines: Machines,
     pub mentions: Mentions,
+    pub memory: Memory,
     /// What the session list hears. Commits that it hears of hold `list_lock` shared, and a snapshot holds it alone.
     pub list_feed: broadcast::Sender<Arc<Batch>>,
     pub list_lock: RwLock<()>,
@@ -84,6 +86,7 @@ pub async fn run(paths: Paths) -> ApiResult<()> {
         changes: Default::default(),
         machines: Machines::default(),
         mentions: Mentions::default(),
+        memory: Memory::default(),
         list_feed: broadcast::Sender::new(FEED_BATCHES),
         list_lock: RwLock::default(),
         creating: Mutex::default(),
@@ -109,6 +112,7 @@ pub async fn run(paths: Paths) -> ApiResult<()> {
     };
     tokio::select! {
         () = accept => {}
+        () = host.memory.give_back() => {}
         ((), ()) = async { tokio::join!(host.keep_indexed(), host.sweep_attachments()) } => {}
         () = host.presence.absent_for(LINGER) => {}
         () = host.exit.cancelled() => {}

@@ -10,6 +10,7 @@ mod export;
 mod folders;
 mod host;
 mod machines;
+mod memory;
 mod mentions;
 mod new_session;
 mod presence;

@@ -163,7 +163,7 @@ impl Follower {
             print::note(format!("The queue is paused with {count} unsent. Go on with: holdfast queue {id} resume"));
         }
         if self.format == Format::Document {
-            print::json(&sessions::document(&self.session, None).await?);
+            sessions::print_document(&self.session, None).await?;
         }
         // The outcome stands even if the host has been stopped since.
         if let Err(error) = self.session.call(|session_id| MarkSessionRead { session_id }).await {

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use holdfast_api::{ApiError, ApiResult, ErrorCode, ExportFormat, ExportSession};
+use holdfast_api::{ApiError, ApiResult, ErrorCode, ExportFormat, ExportSession, TaskId};
 use holdfast_client::Paths;
 
-use super::{Session, document};
+use super::Session;
 use crate::print;
 
 #[derive(clap::Args)]
@@ -18,18 +18,40 @@ pub struct Export {
 
 pub async fn run(export: Export, paths: Paths, json: bool) -> ApiResult<()> {
     let session = Session::find(paths, &export.id).await?;
-    let text = |format| session.call(move |session_id| ExportSession { session_id, format });
     match export.output {
-        None if json => print::json(&document(&session, None).await?),
-        None => print::out_part(&text(ExportFormat::Markdown).await?),
+        None if json => print_document(&session, None).await,
+        None => each_part(&session, ExportFormat::Markdown, None, print::out_part).await,
         Some(path) => {
             let json = json || path.extension().is_some_and(|extension| extension == "json");
-            let text = text(if json { ExportFormat::Json } else { ExportFormat::Markdown }).await?;
+            let format = if json { ExportFormat::Json } else { ExportFormat::Markdown };
+            // The file is touched only once all of the document is here.
+            let mut text = String::new();
+            each_part(&session, format, None, |part| text += part).await?;
             std::fs::write(&path, text).map_err(|error| {
                 let message = format!("{} could not be written: {error}. Name another file.", path.display());
                 ApiError::new(ErrorCode::Storage, message)
-            })?;
+            })
         }
     }
-    Ok(())
+}
+
+/// The session as JSON, on stdout.
+pub async fn print_document(session: &Session, helper: Option<TaskId>) -> ApiResult<()> {
+    each_part(session, ExportFormat::Json, helper, print::json_part).await
+}
+
+async fn each_part(
+    session: &Session,
+    format: ExportFormat,
+    helper: Option<TaskId>,
+    mut take: impl FnMut(&str),
+) -> ApiResult<()> {
+    let mut from = None;
+    loop {
+        let part =
+            session.call(|session_id| ExportSession { session_id, format, helper: helper.clone(), from }).await?;
+        take(&part.text);
+        let Some(next) = part.next else { return Ok(()) };
+        from = Some(next);
+    }
 }

@@ -29,8 +29,10 @@ pub async fn run(wanted: Output, paths: Paths, json: bool) -> ApiResult<()> {
     if !wanted.follow {
         let output = read(0).await?;
         match json {
-            true => print::json(&serde_json::json!({ "task": task, "text": text(&output.lines), "live": output.live })),
-            false => print::out_part(&text(&output.lines)),
+            true => print::json(
+                &serde_json::json!({ "task": task, "text": OutputLine::join(&output.lines), "live": output.live }),
+            ),
+            false => print::out_part(&OutputLine::join(&output.lines)),
         }
         return Ok(());
     }
@@ -47,20 +49,12 @@ pub async fn run(wanted: Output, paths: Paths, json: bool) -> ApiResult<()> {
         printed = output.lines.last().map(|line| line.position).or(printed);
         match json {
             true if output.lines.is_empty() => {}
-            true => print::json_line(&serde_json::json!({ "text": text(&output.lines) })),
-            false => print::out_part(&text(&output.lines)),
+            true => print::json_line(&serde_json::json!({ "text": OutputLine::join(&output.lines) })),
+            false => print::out_part(&OutputLine::join(&output.lines)),
         }
         if !output.live {
             return Ok(());
         }
         from = output.next;
     }
-}
-
-fn text(lines: &[OutputLine]) -> String {
-    let line = |line: &OutputLine| {
-        let gap = line.omitted.map(|bytes| format!("[… {bytes} bytes left out …]\n")).unwrap_or_default();
-        format!("{gap}{}{}", line.text(), if line.open { "" } else { "\n" })
-    };
-    lines.iter().map(line).collect()
 }

@@ -4,9 +4,8 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use holdfast_api::{ApiResult, Cap, ReadRows, Row, RowId, SessionDetail, Task, TaskId, Timestamp, word};
 use holdfast_client::Paths;
-use serde_json::Value;
 
-use super::{Session, queue};
+use super::{Session, print_document, queue};
 use crate::transcript::{Stream, Transcript, rows_after};
 use crate::{print, question};
 
@@ -25,8 +24,7 @@ pub async fn run(show: Show, paths: Paths, json: bool) -> ApiResult<()> {
         None => None,
     };
     if json {
-        print::json(&document(&session, helper).await?);
-        return Ok(());
+        return print_document(&session, helper).await;
     }
     let detail = session.detail().await?;
     heading(&detail);
@@ -39,14 +37,6 @@ pub async fn run(show: Show, paths: Paths, json: bool) -> ApiResult<()> {
     transcript.finish();
     open_matters(&detail);
     Ok(())
-}
-
-pub async fn document(session: &Session, helper: Option<TaskId>) -> ApiResult<Value> {
-    // The state is read first, so that a settled session never comes with half of its rows.
-    let detail = session.detail().await?;
-    let mut rows = Vec::new();
-    each_row(session, helper, |row| rows.push(row)).await?;
-    Ok(holdfast_api::session_document(detail, rows))
 }
 
 async fn each_row(session: &Session, helper: Option<TaskId>, mut visit: impl FnMut(Row)) -> ApiResult<()> {

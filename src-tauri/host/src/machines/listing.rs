@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use futures::TryFutureExt;
 use futures::future::join_all;
 use holdfast_api::*;
 use holdfast_client::Client;
 
 use super::{Link, Listed, Peer, Table};
 use crate::host::Host;
-use crate::store::{Change, Copy, CopyChange, Standing};
+use crate::store::{Copy, CopyChange, Standing};
 
 /// A copy as it is to be from now on. `None` deletes it.
 pub type Update = (SessionId, Option<Copy>);
@@ -198,10 +199,12 @@ impl Host {
         told: &BTreeSet<SessionId>,
         also: impl FnOnce(&mut Table),
     ) -> ApiResult<()> {
-        let change =
-            |copy: &Option<Copy>| copy.clone().map_or(Change::Delete, |copy| CopyChange::Keep(copy.into()).into());
+        let keep = async |(id, copy): &Update| match copy.clone() {
+            Some(copy) => self.store.commit(id, vec![CopyChange::Keep(copy.into()).into()]).await.map(drop),
+            None => self.store.hide(id).and_then(|()| self.store.erase(id)).await,
+        };
         let _in_order = self.list_lock.read().await;
-        let results = join_all(updates.iter().map(|(id, copy)| self.store.commit(id, vec![change(copy)]))).await;
+        let results = join_all(updates.iter().map(keep)).await;
 
         let (mut table, mut events, mut outcome) = (self.machines.table(), Vec::new(), Ok(()));
         for ((id, copy), result) in updates.into_iter().zip(results) {

@@ -26,6 +26,7 @@ use tokio_util::sync::CancellationToken;
 use crate::presence::Present;
 use crate::store::{Copy, Standing};
 pub use routing::serve;
+pub use shown::unconfirm;
 pub use topics::{Relays, attach};
 
 /// How long a request waits for a link's first try, before the copy answers it.

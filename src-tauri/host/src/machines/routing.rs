@@ -97,8 +97,9 @@ async fn about_session(client: &Client, id: &SessionId, request: Request) -> Api
         (Request::GetSessionBackgroundHold(_), None) => Ok(json!(BackgroundHold::default())),
         (_, None) if remote.copied_at.is_none() => Err(shown::out_of_reach(&remote)),
         (Request::GetSession(_), None) => Ok(json!(shown::detail(&copy, host.copied_detail(&copy).await?, remote))),
-        (Request::ExportSession(ExportSession { format, .. }), None) => {
-            Ok(json!(host.export(shown::detail(&copy, host.copied_detail(&copy).await?, remote), format).await?))
+        (Request::ExportSession(request), None) => {
+            let detail = async { Ok(shown::detail(&copy, host.copied_detail(&copy).await?, remote)) };
+            Ok(json!(host.export(request, detail).await?))
         }
         (Request::ListTurns(_), None) => Ok(json!(host.copied_detail(&copy).await?.turns)),
         (Request::ReadRows(request), None) => Ok(json!(host.copied_page(id, &request.query, &remote).await?)),

@@ -2,6 +2,7 @@
 
 mod text;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -9,7 +10,7 @@ use holdfast_api::*;
 use tokio::sync::watch;
 
 use crate::host::Host;
-use crate::store::{Candidate, Change, Scope};
+use crate::store::{Change, Scope, StoredRow};
 use text::Query;
 
 const MOST_HITS: u32 = 1000;
@@ -35,10 +36,8 @@ async fn quiet(stored: &mut watch::Receiver<()>, patience: Duration) {
     tokio::time::timeout(patience, pause).await.ok();
 }
 
-impl Candidate {
-    fn take_text(&mut self) -> String {
-        text::searchable(std::mem::take(&mut self.text), self.body.clone())
-    }
+fn take_text(row: &mut Row) -> String {
+    text::searchable(std::mem::take(&mut row.text), row.body.clone())
 }
 
 impl Host {
@@ -51,7 +50,7 @@ impl Host {
         each: usize,
         most: usize,
         deadline: Option<Instant>,
-    ) -> ApiResult<(Vec<(Candidate, Vec<Excerpt>)>, Option<i64>)> {
+    ) -> ApiResult<(Vec<(StoredRow, Vec<Excerpt>)>, Option<i64>)> {
         let Some(query) = query.map(Arc::new) else { return Ok((Vec::new(), None)) };
         let mut candidates = self.store.candidates(query.expression(), scope).await?;
         let (mut found, mut count, mut reached) = (Vec::new(), 0, None);
@@ -63,9 +62,9 @@ impl Host {
             }
             reached = rows.last().map(|row| row.id);
             let query = query.clone();
-            let check = move |mut row: Candidate| {
-                let excerpts = query.excerpts(&row.take_text(), each);
-                (!excerpts.is_empty()).then_some((row, excerpts))
+            let check = move |mut stored: StoredRow| {
+                let excerpts = query.excerpts(&take_text(&mut stored.row), each);
+                (!excerpts.is_empty()).then_some((stored, excerpts))
             };
             for (row, excerpts) in aside(move || rows.into_iter().filter_map(check).collect::<Vec<_>>()).await? {
                 count += excerpts.len();
@@ -80,25 +79,29 @@ impl Host {
         let deadline = Some(Instant::now() + PAGE_TIME);
         let (found, reached) = self.matches(Query::words(&query), Scope::All { before }, 1, limit, deadline).await?;
         let next = (found.len() > limit).then(|| found[limit - 1].0.id).or(reached);
-        let hit = |(row, mut excerpts): (Candidate, Vec<Excerpt>)| {
-            Some(SearchHit {
-                excerpt: excerpts.pop()?,
-                session_id: row.session,
-                session_title: row.session_title,
+        let (mut hits, mut titles) = (Vec::new(), HashMap::new());
+        for (StoredRow { session, row, .. }, mut excerpts) in found.into_iter().take(limit) {
+            if !titles.contains_key(&session) {
+                titles.insert(session.clone(), self.store.title(&session).await?);
+            }
+            hits.extend(titles[&session].clone().zip(excerpts.pop()).map(|(session_title, excerpt)| SearchHit {
+                excerpt,
+                session_id: session,
+                session_title,
                 helper: row.helper,
-                row: row.row,
+                row: row.id,
                 role: row.body.role(),
                 created_at: row.created_at,
-            })
-        };
-        Ok(SearchPage { hits: found.into_iter().take(limit).filter_map(hit).collect(), next })
+            }));
+        }
+        Ok(SearchPage { hits, next })
     }
 
     pub async fn find(&self, FindInSession { session_id, helper, text, up_to }: FindInSession) -> ApiResult<Found> {
         let scope = Scope::Transcript { session: &session_id, helper: helper.as_ref(), up_to };
         let (rows, _) = self.matches(Query::phrase(&text), scope, MOST_FOUND + 1, MOST_FOUND, None).await?;
         let (mut matches, mut more) = (Vec::new(), false);
-        for (Candidate { row, fold, .. }, mut excerpts) in rows {
+        for (StoredRow { row: Row { id: row, fold, .. }, .. }, mut excerpts) in rows {
             more |= matches.len() + excerpts.len() > MOST_FOUND;
             excerpts.truncate(MOST_FOUND - matches.len());
             let numbered: Vec<_> =
@@ -131,9 +134,10 @@ impl Host {
             if stale.len() >= BACKLOG && present.is_none() {
                 present = Some(self.presence.enter());
             }
-            let entry = |(mark, mut row): (i64, Candidate)| (mark, text::grams(&row.take_text()));
+            let entry = |(mark, mut row): (i64, Row)| (mark, text::grams(&take_text(&mut row)));
             let entries = aside(move || stale.into_iter().map(entry).collect()).await?;
             self.store.commit(&SessionId::default(), vec![Change::Index(entries)]).await?;
+            self.memory.was_used();
             if !self.runners.sessions(|load| load.working).is_empty() {
                 stored.mark_unchanged();
                 if tokio::time::timeout(GLANCE, stored.changed()).await.is_ok() {

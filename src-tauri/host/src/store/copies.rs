@@ -3,11 +3,11 @@
 use holdfast_api::*;
 use holdfast_session::OutputChunk;
 use serde::{Deserialize, Serialize};
-use sqlx::{QueryBuilder, Sqlite, SqliteConnection, query, query_as, query_scalar};
+use sqlx::{SqliteConnection, query, query_as, query_scalar};
 
 use super::{Change, Result, Store, attempt, json, output, parse, rows};
 
-const PAGE_ROWS: usize = 250;
+const PAGE_ROWS: u32 = 250;
 
 /// What is known of another machine's session, apart from its rows.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -146,41 +146,40 @@ impl Store {
         attempt(async {
             let mut db = self.readers.begin().await?;
             let revised = query_as::<_, (i64, i64)>(
-                "SELECT seq, revision FROM row_revisions WHERE session_id = ? AND revision > ? AND seq <= ?
-                 ORDER BY revision LIMIT ?",
+                "SELECT m.id, revision FROM row_revisions CROSS JOIN session_messages m USING (session_id, seq)
+                 WHERE session_id = ? AND revision > ? AND seq <= ? ORDER BY revision LIMIT ?",
             );
-            let revised = revised.bind(&id.0).bind(position.revision).bind(position.row.0).bind(PAGE_ROWS as i64);
-            let revised = revised.fetch_all(&mut *db).await?;
-            position.revision = match revised.get(PAGE_ROWS - 1) {
-                Some((_, revision)) => *revision,
-                None => last_revision(&mut db, &id).await?.unwrap_or_default(),
+            let revised = revised.bind(&id.0).bind(position.revision).bind(position.row.0).bind(PAGE_ROWS + 1);
+            let (revised, revisions): (Vec<_>, Vec<_>) = revised.fetch_all(&mut *db).await?.into_iter().unzip();
+            let (mut rows, more_revised) = rows::page_of(&mut db, &revised, PAGE_ROWS).await?;
+            position.revision = match more_revised {
+                true => revisions[rows.len() - 1],
+                false => last_revision(&mut db, &id).await?.unwrap_or_default(),
             };
 
             // A row that is streaming grows without being updated.
-            let mut changed = QueryBuilder::<Sqlite>::new(rows::SELECT);
-            changed.push("WHERE session_id = ").push_bind(&id.0).push(" AND seq IN (SELECT value FROM json_each(");
-            changed.push_bind(json(&revised.iter().map(|(seq, _)| seq).collect::<Vec<_>>())?);
-            changed.push(") UNION SELECT seq FROM message_appends WHERE session_id = ").push_bind(&id.0);
-            changed.push(" AND seq <= ").push_bind(position.row.0).push(") ORDER BY seq");
-            let mut rows = read_all(&mut db, changed).await?;
+            let streaming = query_scalar(
+                "SELECT id FROM session_messages WHERE session_id = ?1
+                     AND seq IN (SELECT seq FROM message_appends WHERE session_id = ?1 AND seq <= ?2)",
+            );
+            let mut streaming: Vec<i64> = streaming.bind(&id.0).bind(position.row.0).fetch_all(&mut *db).await?;
+            streaming.retain(|id| !revised[..rows.len()].contains(id));
+            rows.extend(rows::all(&mut db, &streaming).await?);
+            rows.sort_by_key(|row| row.id);
 
-            let mut added = QueryBuilder::<Sqlite>::new(rows::SELECT);
-            added.push("WHERE session_id = ").push_bind(&id.0).push(" AND seq > ").push_bind(position.row.0);
-            added.push(" ORDER BY seq LIMIT ").push_bind(PAGE_ROWS as i64);
-            let added = read_all(&mut db, added).await?;
+            let added =
+                query_scalar("SELECT id FROM session_messages WHERE session_id = ? AND seq > ? ORDER BY seq LIMIT ?");
+            let added = added.bind(&id.0).bind(position.row.0).bind(PAGE_ROWS + 1).fetch_all(&mut *db).await?;
+            let (added, more_added) = rows::page_of(&mut db, &added, PAGE_ROWS).await?;
             if let Some(last) = added.last() {
                 (position.row, position.row_created_at) = (last.id, last.created_at);
             }
-            let has_more = revised.len().max(added.len()) == PAGE_ROWS;
+            let has_more = more_revised || more_added;
             rows.extend(added);
             Ok(CopyPage { restarts: !known, rows, position, has_more, detail })
         })
         .await
     }
-}
-
-async fn read_all(db: &mut SqliteConnection, mut select: QueryBuilder<Sqlite>) -> Result<Vec<Row>> {
-    select.build().fetch_all(db).await?.iter().map(rows::read).collect()
 }
 
 async fn last_revision(db: &mut SqliteConnection, id: &SessionId) -> Result<Option<i64>> {

@@ -27,6 +27,11 @@ pub async fn run(db: &mut SqliteConnection, migrations: &Migrator, path: &Path) 
         query("VACUUM INTO ?").bind(partial.to_string_lossy()).execute(&mut *db).await?;
         std::fs::rename(partial, backup)?;
     }
+    // Only now that the file is known to be ours. The first lets it shrink, and can be set only while it is empty.
+    if tables.is_empty() {
+        query("PRAGMA auto_vacuum = incremental").execute(&mut *db).await?;
+    }
+    query("PRAGMA journal_mode = wal").execute(&mut *db).await?;
     Ok(migrations.run(db).await?)
 }
 

@@ -2,6 +2,7 @@
 
 pub mod changes;
 mod copies;
+mod deletion;
 mod drafts;
 mod migrate;
 mod options;
@@ -14,12 +15,13 @@ mod writer;
 use std::path::PathBuf;
 
 use holdfast_api::{ApiError, ApiResult, ErrorCode, SessionId};
-use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
+use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{ConnectOptions, SqlitePool};
 use tokio::sync::watch;
 
 pub use copies::{Copy, CopyChange, Standing};
-pub use search::{Candidate, Scope};
+pub use rows::StoredRow;
+pub use search::Scope;
 pub use writer::Change;
 use writer::Writer;
 
@@ -36,11 +38,23 @@ type Result<T> = std::result::Result<T, Failure>;
 
 impl<E: std::error::Error> From<E> for Failure {
     fn from(error: E) -> Self {
-        Self(ApiError::new(
-            ErrorCode::Storage,
-            format!("The database failed: {error}. Check the disk and the data folder."),
-        ))
+        Self(problem("The database failed", &error, " Check the disk and the data folder."))
     }
+}
+
+fn problem(what: &str, error: &dyn std::fmt::Display, next_step: &str) -> ApiError {
+    let error = error.to_string();
+    // sqlx puts its own words and a code before SQLite's.
+    let cause =
+        error.split_once("(code: ").and_then(|(_, rest)| rest.split_once(") ")).map_or(&*error, |(_, cause)| cause);
+    let next_step = match cause.contains("image is malformed")
+        || cause.contains("not a database")
+        || cause.contains("malformed database")
+    {
+        true => " It is damaged, and was left as it is. Restore it from a backup, or move it away to start afresh.",
+        false => next_step,
+    };
+    ApiError::new(ErrorCode::Storage, format!("{what}: {cause}.{next_step}"))
 }
 
 impl From<Failure> for ApiError {
@@ -68,40 +82,28 @@ pub fn unknown_session(id: &SessionId) -> ApiError {
 
 impl Store {
     pub async fn open(path: PathBuf) -> ApiResult<Self> {
-        let failed = |error: &dyn std::fmt::Display| {
-            let cause = error.to_string();
-            let next_step = match cause.contains("malformed") || cause.contains("not a database") {
-                true => {
-                    " It is damaged, and was left as it is. Restore it from a backup, or move it away to start afresh."
-                }
-                false => "",
-            };
-            // sqlx puts its own words and a code before SQLite's.
-            let cause = cause
-                .split_once("(code: ")
-                .and_then(|(_, rest)| rest.split_once(") "))
-                .map_or(&*cause, |(_, cause)| cause);
-            ApiError::new(
-                ErrorCode::Storage,
-                format!("The database {} could not be opened: {cause}.{next_step}", path.display()),
-            )
-        };
+        let what = format!("The database {} could not be opened", path.display());
+        let failed = |error: &dyn std::fmt::Display| problem(&what, error, "");
         let options = SqliteConnectOptions::new().filename(&path).disable_statement_logging();
         // With a write-ahead log, a commit survives any crash of the host without waiting for the disk.
         let writing = options
             .clone()
             .create_if_missing(true)
-            .journal_mode(SqliteJournalMode::Wal)
-            .synchronous(SqliteSynchronous::Normal);
-        let mut connection =
-            writing.pragma("journal_size_limit", "16777216").connect().await.map_err(|error| failed(&error))?;
+            .synchronous(SqliteSynchronous::Normal)
+            .pragma("journal_size_limit", "16777216")
+            // What the user deletes is overwritten in the file.
+            .pragma("secure_delete", "on");
+        let mut connection = writing.connect().await.map_err(|error| failed(&error))?;
         migrate::run(&mut connection, &migrate::MIGRATIONS, &path).await.map_err(|error| failed(&error))?;
         rows::seal_all(&mut connection).await.map_err(|Failure(error)| failed(&error))?;
-        let readers = SqlitePoolOptions::new()
-            .max_connections(4)
-            .test_before_acquire(false)
-            .connect_lazy_with(options.read_only(true));
-        Ok(Self { readers, writer: Writer::start(connection), commits: watch::Sender::default() })
+        // A reader's cache is emptied by every commit, so a large one would hold memory and save nothing.
+        let reading = options.read_only(true).pragma("cache_size", "-512");
+        let readers = SqlitePoolOptions::new().max_connections(4).test_before_acquire(false).connect_lazy_with(reading);
+        let store = Self { readers, writer: Writer::start(connection), commits: watch::Sender::default() };
+        if let Err(error) = store.erase_hidden().await {
+            tracing::warn!("A deleted session is not yet erased: {error}");
+        }
+        Ok(store)
     }
 
     /// Stores the changes, all or none, and hands them back.

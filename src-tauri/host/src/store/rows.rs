@@ -2,7 +2,7 @@
 
 use holdfast_api::*;
 use sqlx::sqlite::SqliteRow;
-use sqlx::{QueryBuilder, Row as _, Sqlite, SqliteConnection, query, query_as};
+use sqlx::{QueryBuilder, Row as _, Sqlite, SqliteConnection, query, query_as, query_scalar};
 
 use super::{Result, Store, attempt, json, parse};
 
@@ -11,12 +11,59 @@ const MOST_ROWS: u32 = 5000;
 /// Rows are inserted in statements of these sizes only, so that each is prepared once.
 const INSERT_SIZES: [usize; 4] = [64, 16, 4, 1];
 
-/// The start of a query for rows, with what has been appended to each.
-pub(super) const SELECT: &str = "SELECT seq, helper, turn, acp_origin, divider, fold, created_at, body, content,
-        (SELECT group_concat(text, '' ORDER BY a.id) FROM message_appends a WHERE a.session_id = m.session_id AND a.seq = m.seq)
-    FROM session_messages m ";
+/// A read ends with the row that takes it past this size, whatever number of rows was asked for.
+const PAGE_BYTES: i64 = 4 << 20;
 
-pub(super) fn read(row: &SqliteRow) -> Result<Row> {
+pub struct StoredRow {
+    /// Its place among the rows of all sessions.
+    pub id: i64,
+    pub session: SessionId,
+    pub row: Row,
+}
+
+/// As many of these rows as fill a page, in the order given, each with what has been appended to it.
+pub async fn fill_page(db: &mut SqliteConnection, ids: &[i64]) -> Result<Vec<StoredRow>> {
+    if ids.is_empty() {
+        return Ok(Vec::new());
+    }
+    // A length is read from a row's header, so a row that does not make the page is never loaded.
+    let sizes = query_scalar(
+        "SELECT coalesce(octet_length(body) + octet_length(content), 0)
+         FROM json_each(?) wanted LEFT JOIN session_messages m ON m.id = wanted.value ORDER BY wanted.key",
+    );
+    let sizes: Vec<i64> = sizes.bind(json(&ids)?).fetch_all(&mut *db).await?;
+    let starts = sizes.into_iter().scan(0, |total, size| Some(std::mem::replace(total, *total + size)));
+    read_all(db, &ids[..starts.take_while(|start| *start < PAGE_BYTES).count()]).await
+}
+
+async fn read_all(db: &mut SqliteConnection, ids: &[i64]) -> Result<Vec<StoredRow>> {
+    let select = query(
+        "SELECT seq, helper, turn, acp_origin, divider, fold, created_at, body, content,
+            (SELECT group_concat(text, '' ORDER BY a.id) FROM message_appends a WHERE a.session_id = m.session_id AND a.seq = m.seq),
+            m.id, session_id, wanted.key
+         FROM json_each(?) wanted CROSS JOIN session_messages m ON m.id = wanted.value",
+    );
+    let mut rows = select.bind(json(&ids)?).fetch_all(db).await?;
+    // Sorted here, since SQLite would copy every row to sort them.
+    rows.sort_by_cached_key(|row| row.try_get::<i64, _>(12).ok());
+    let stored =
+        |row: SqliteRow| Ok(StoredRow { id: row.try_get(10)?, session: SessionId(row.try_get(11)?), row: read(&row)? });
+    rows.into_iter().map(stored).collect()
+}
+
+/// A page of at most `limit` of these rows, and whether any was left out.
+pub async fn page_of(db: &mut SqliteConnection, ids: &[i64], limit: u32) -> Result<(Vec<Row>, bool)> {
+    let rows = fill_page(db, &ids[..ids.len().min(limit as usize)]).await?;
+    let has_more = rows.len() < ids.len();
+    Ok((rows.into_iter().map(|stored| stored.row).collect(), has_more))
+}
+
+/// These rows, however large they are together.
+pub async fn all(db: &mut SqliteConnection, ids: &[i64]) -> Result<Vec<Row>> {
+    Ok(read_all(db, ids).await?.into_iter().map(|stored| stored.row).collect())
+}
+
+fn read(row: &SqliteRow) -> Result<Row> {
     Ok(Row {
         id: RowId(row.try_get(0)?),
         helper: Some(row.try_get(1)?).filter(|helper: &String| !helper.is_empty()).map(TaskId),
@@ -98,9 +145,9 @@ pub async fn seal_all(db: &mut SqliteConnection) -> Result<()> {
 }
 
 pub async fn one(db: &mut SqliteConnection, session: &SessionId, row: RowId) -> Result<Option<Row>> {
-    let mut select = QueryBuilder::<Sqlite>::new(SELECT);
-    select.push("WHERE session_id = ").push_bind(&session.0).push(" AND seq = ").push_bind(row.0);
-    select.build().fetch_optional(db).await?.as_ref().map(read).transpose()
+    let id = query_scalar("SELECT id FROM session_messages WHERE session_id = ? AND seq = ?");
+    let id = id.bind(&session.0).bind(row.0).fetch_all(&mut *db).await?;
+    Ok(all(db, &id).await?.pop())
 }
 
 pub fn unknown_row(row: RowId) -> ApiError {
@@ -117,9 +164,7 @@ async fn beside(
     limit: u32,
 ) -> Result<(Vec<Row>, bool)> {
     let (side, order) = if older { (" AND seq < ", " ORDER BY seq DESC") } else { (" AND seq > ", " ORDER BY seq") };
-    // The inner query reads only an index, so rows that do not make the page are never loaded.
-    let mut select = QueryBuilder::<Sqlite>::new(SELECT);
-    select.push("WHERE id IN (SELECT id FROM session_messages INDEXED BY ");
+    let mut select = QueryBuilder::<Sqlite>::new("SELECT id FROM session_messages INDEXED BY ");
     match (&query.open_folds, &query.helper) {
         (None, None) => select.push("session_messages_order WHERE true"),
         (folds, _) => {
@@ -132,9 +177,9 @@ async fn beside(
     };
     select.push(" AND session_id = ").push_bind(&session.0);
     select.push(" AND helper = ").push_bind(query.helper.as_ref().map_or("", |helper| &helper.0));
-    select.push(side).push_bind(edge).push(order).push(" LIMIT ").push_bind(limit + 1).push(")").push(order);
-    let rows = select.build().fetch_all(db).await?;
-    Ok((rows.iter().take(limit as usize).map(read).collect::<Result<_>>()?, rows.len() > limit as usize))
+    select.push(side).push_bind(edge).push(order).push(" LIMIT ").push_bind(limit + 1);
+    let ids: Vec<i64> = select.build_query_scalar().fetch_all(&mut *db).await?;
+    page_of(db, &ids, limit).await
 }
 
 impl Store {
@@ -145,9 +190,15 @@ impl Store {
     }
 
     pub(super) async fn live_rows(&self, session: &SessionId) -> ApiResult<Vec<Row>> {
-        let mut select = QueryBuilder::<Sqlite>::new(SELECT);
-        select.push("INDEXED BY session_messages_live WHERE live AND session_id = ").push_bind(&session.0);
-        attempt(async { select.build().fetch_all(&self.readers).await?.iter().map(read).collect() }).await
+        let ids = query_scalar(
+            "SELECT id FROM session_messages INDEXED BY session_messages_live WHERE live AND session_id = ?",
+        );
+        attempt(async {
+            let mut db = self.readers.begin().await?;
+            let ids = ids.bind(&session.0).fetch_all(&mut *db).await?;
+            all(&mut db, &ids).await
+        })
+        .await
     }
 
     pub async fn page(&self, session: &SessionId, query: &RowQuery) -> ApiResult<RowPage> {

@@ -1,9 +1,11 @@
 //! The search index, and the rows that a search has to look at.
 
+use std::collections::BTreeMap;
+
 use holdfast_api::*;
 use sqlx::{Sqlite, SqliteConnection, Transaction, query, query_as, query_scalar};
 
-use super::{Result, Store, attempt, json, parse};
+use super::{Result, Store, StoredRow, attempt, json, rows};
 
 /// Rows are read, and indexed, this many at a time.
 const BATCH: u32 = 128;
@@ -11,19 +13,6 @@ const BATCH: u32 = 128;
 pub enum Scope<'a> {
     All { before: Option<i64> },
     Transcript { session: &'a SessionId, helper: Option<&'a TaskId>, up_to: Option<RowId> },
-}
-
-pub struct Candidate {
-    /// Its place among the rows of all sessions.
-    pub id: i64,
-    pub session: SessionId,
-    pub session_title: String,
-    pub helper: Option<TaskId>,
-    pub row: RowId,
-    pub fold: Option<RowId>,
-    pub created_at: Timestamp,
-    pub text: String,
-    pub body: RowBody,
 }
 
 /// The rows that the index names, and those that it cannot speak for. All are read as of one moment.
@@ -37,7 +26,7 @@ pub struct Candidates {
 
 impl Candidates {
     /// The next few, newest first.
-    pub async fn next(&mut self) -> ApiResult<Option<Vec<Candidate>>> {
+    pub async fn next(&mut self) -> ApiResult<Option<Vec<StoredRow>>> {
         let ids = query_scalar(
             "SELECT * FROM (SELECT rowid FROM search_index WHERE search_index MATCH ?1 AND rowid >= ?2 AND rowid < ?3
                             ORDER BY rowid DESC LIMIT ?4)
@@ -51,41 +40,24 @@ impl Candidates {
         );
         let ids = ids.bind(self.expression.clone()).bind(self.ids.start).bind(self.ids.end).bind(BATCH);
         attempt(async {
-            let ids: Vec<i64> = ids.fetch_all(&mut *self.db).await?;
+            let mut ids: Vec<i64> = ids.fetch_all(&mut *self.db).await?;
             let Some(last) = ids.last() else { return Ok(None) };
             self.ids.end = *last;
-            Ok(Some(read(&mut self.db, &ids, self.transcript.clone()).await?))
+            if let Some((session, helper)) = &self.transcript {
+                let its_own = query_scalar(
+                    "SELECT m.id FROM json_each(?) wanted CROSS JOIN session_messages m ON m.id = wanted.value
+                     WHERE session_id = ? AND helper = ? ORDER BY 1 DESC",
+                );
+                ids = its_own.bind(json(&ids)?).bind(session).bind(helper).fetch_all(&mut *self.db).await?;
+            }
+            let rows = rows::fill_page(&mut self.db, &ids).await?;
+            if let Some(last) = rows.last().filter(|_| rows.len() < ids.len()) {
+                self.ids.end = last.id;
+            }
+            Ok(Some(rows))
         })
         .await
     }
-}
-
-async fn read(db: &mut SqliteConnection, ids: &[i64], transcript: Option<(String, String)>) -> Result<Vec<Candidate>> {
-    type Columns = (i64, String, String, String, i64, i64, i64, String, String, Option<String>);
-    let (session, helper) = transcript.unzip();
-    let rows = query_as::<_, Columns>(
-        "SELECT m.id, m.session_id, s.summary ->> 'title', helper, seq, fold, created_at, body, content,
-            (SELECT group_concat(text, '' ORDER BY a.id) FROM message_appends a WHERE a.session_id = m.session_id AND a.seq = m.seq)
-         FROM json_each(?1) wanted CROSS JOIN session_messages m ON m.id = wanted.value JOIN sessions s ON s.id = m.session_id
-         WHERE ?2 IS NULL OR (m.session_id = ?2 AND helper = ?3)",
-    );
-    let rows = rows.bind(json(&ids)?).bind(session).bind(helper).fetch_all(db).await?;
-    let candidate = |(id, session, session_title, helper, row, fold, created_at, body, text, appended): Columns| {
-        Ok(Candidate {
-            id,
-            session: session.into(),
-            session_title,
-            helper: (!helper.is_empty()).then_some(TaskId(helper)),
-            row: RowId(row),
-            fold: (fold != 0).then_some(RowId(fold)),
-            created_at,
-            text: text + appended.as_deref().unwrap_or_default(),
-            body: parse(&body)?,
-        })
-    };
-    let mut rows = rows.into_iter().map(candidate).collect::<Result<Vec<_>>>()?;
-    rows.sort_by_key(|row| -row.id);
-    Ok(rows)
 }
 
 /// Stores grams by their rows' marks, which leaves out a row that has changed since it was read. Then marks more rows.
@@ -102,7 +74,8 @@ pub async fn index(db: &mut SqliteConnection, entries: &[(i64, String)]) -> Resu
     query(
         "DELETE FROM search_stale WHERE NOT EXISTS (SELECT 1 FROM session_messages m WHERE m.id = search_stale.id);
          INSERT INTO search_stale (id)
-         SELECT id FROM session_messages WHERE id > (SELECT reached FROM search_progress) ORDER BY id LIMIT ?;
+         SELECT id FROM session_messages WHERE id > (SELECT reached FROM search_progress) ORDER BY id
+         LIMIT max(0, ? - (SELECT count(*) FROM search_stale));
          UPDATE search_progress SET reached = max(reached, coalesce((SELECT max(id) FROM search_stale), 0))",
     )
     .bind(BATCH)
@@ -142,16 +115,16 @@ impl Store {
     }
 
     /// The next rows to index, with their marks. `None` when the index is complete.
-    pub async fn stale_rows(&self) -> ApiResult<Option<Vec<(i64, Candidate)>>> {
+    pub async fn stale_rows(&self) -> ApiResult<Option<Vec<(i64, Row)>>> {
         if !self.has_unindexed().await? {
             return Ok(None);
         }
         attempt(async {
             let mut db = self.readers.begin().await?;
             let marks = query_as("SELECT id, mark FROM search_stale ORDER BY mark LIMIT ?").bind(BATCH);
-            let marks: std::collections::HashMap<i64, i64> = marks.fetch_all(&mut *db).await?.into_iter().collect();
-            let rows = read(&mut db, &marks.keys().copied().collect::<Vec<_>>(), None).await?;
-            Ok(Some(rows.into_iter().map(|row| (marks[&row.id], row)).collect()))
+            let marks: BTreeMap<i64, i64> = marks.fetch_all(&mut *db).await?.into_iter().collect();
+            let rows = rows::fill_page(&mut db, &marks.keys().copied().collect::<Vec<_>>()).await?;
+            Ok(Some(rows.into_iter().map(|stored| (marks[&stored.id], stored.row)).collect()))
         })
         .await
     }

@@ -69,7 +69,8 @@ impl Store {
     }
 
     pub async fn is_live(&self, id: &SessionId) -> ApiResult<bool> {
-        Ok(self.live_sessions().await?.contains(id))
+        let live = query("SELECT 1 FROM sessions WHERE id = ? AND live").bind(&id.0).fetch_optional(&self.readers);
+        attempt(async { Ok(live.await?.is_some()) }).await
     }
 
     pub async fn live_sessions(&self) -> ApiResult<Vec<SessionId>> {
@@ -80,7 +81,8 @@ impl Store {
     /// This machine's own sessions. A copy has no record, and its folder is not here.
     pub async fn list(&self) -> ApiResult<(Vec<SessionSummary>, BTreeMap<SessionId, BackgroundHold>)> {
         attempt(async {
-            let sql = "SELECT summary, hold FROM sessions WHERE record != 'null' ORDER BY updated_at DESC, rowid DESC";
+            let sql = "SELECT summary, hold FROM sessions WHERE record != 'null' AND NOT deleted
+                       ORDER BY updated_at DESC, rowid DESC";
             let (mut sessions, mut holds) = (Vec::new(), BTreeMap::new());
             for (summary, hold) in query_as::<_, (String, Option<String>)>(sql).fetch_all(&self.readers).await? {
                 let summary: SessionSummary = parse(&summary)?;
@@ -93,8 +95,9 @@ impl Store {
     }
 
     pub async fn find(&self, prefix: &str) -> ApiResult<SessionId> {
-        let found =
-            query_scalar::<_, String>("SELECT id FROM sessions WHERE id >= ?1 AND id < ?1 || char(127) LIMIT 2");
+        let found = query_scalar::<_, String>(
+            "SELECT id FROM sessions WHERE id >= ?1 AND id < ?1 || char(127) AND NOT deleted LIMIT 2",
+        );
         let found = attempt(async { Ok(found.bind(prefix).fetch_all(&self.readers).await?) }).await?;
         match found.as_slice() {
             [id] if !prefix.is_empty() => Ok(id.into()),
@@ -104,6 +107,11 @@ impl Store {
                 format!("More than one session begins with “{prefix}”. Give more of its id."),
             )),
         }
+    }
+
+    /// `None` once it is deleted.
+    pub async fn title(&self, id: &SessionId) -> ApiResult<Option<String>> {
+        Ok(self.values("SELECT summary -> 'title' FROM sessions WHERE id = ? AND NOT deleted", id).await?.pop())
     }
 
     pub async fn hold(&self, id: &SessionId) -> ApiResult<BackgroundHold> {
@@ -135,7 +143,7 @@ impl Store {
     /// Our sessions by the agents' own ids for them.
     pub async fn agent_sessions(&self) -> ApiResult<BTreeMap<String, SessionId>> {
         let sql = "SELECT coalesce(record ->> '$.opening.resume', record ->> '$.opening.import') AS theirs, id
-                   FROM sessions WHERE theirs NOT NULL";
+                   FROM sessions WHERE theirs NOT NULL AND NOT deleted";
         let pairs = query_as::<_, (String, String)>(sql).fetch_all(&self.readers);
         attempt(async { Ok(pairs.await?.into_iter().map(|(theirs, ours)| (theirs, ours.into())).collect()) }).await
     }

@@ -5,7 +5,7 @@ use holdfast_session::{Stored, Write};
 use sqlx::{Connection, SqliteConnection, query};
 use tokio::sync::{mpsc, oneshot};
 
-use super::{Result, drafts, json, options, output, rows, search, sessions};
+use super::{Result, deletion, drafts, json, options, output, rows, search, sessions};
 
 pub enum Change {
     Create(Box<Stored>),
@@ -25,7 +25,7 @@ pub enum Change {
     /// Grams by mark, for rows of any session.
     Index(Vec<(i64, String)>),
     Fact(super::changes::Fact),
-    Delete,
+    Delete(deletion::Step),
 }
 
 impl Change {
@@ -116,7 +116,7 @@ async fn apply(db: &mut SqliteConnection, id: &str, change: &Change) -> Result<(
         Change::Queue(queue) | Change::Event(Event::SessionQueueChanged { queue }) => {
             query("UPDATE session_extras SET queue = ? WHERE session_id = ?").bind(json(queue)?)
         }
-        Change::Delete => query("DELETE FROM sessions WHERE id = ?"),
+        Change::Delete(step) => return deletion::apply(db, id, step).await,
         Change::Write(write) => match write {
             Write::Record(record) => query("UPDATE sessions SET record = ? WHERE id = ?").bind(json(record)?),
             Write::Task(task) => query(

@@ -1,62 +1,26 @@
-//! A whole session as one document. In Markdown, nothing that was said can become HTML, load an image or swallow the rest.
+//! A transcript as Markdown, in which nothing that was said can become HTML, load an image or swallow the rest.
 
 use holdfast_api::*;
 use pulldown_cmark::{Event as Part, Options, Parser, Tag, TagEnd};
 
-use crate::host::Host;
-use crate::search::aside;
-
-impl Host {
-    /// `detail` is read before the rows, so that a settled session never comes with half of them.
-    pub async fn export(&self, detail: SessionDetail, format: ExportFormat) -> ApiResult<String> {
-        let session = &detail.state.session;
-        let rows = self.transcript(&session.id, None).await?;
-        if format == ExportFormat::Json {
-            return aside(move || format!("{:#}\n", session_document(detail, rows))).await;
-        }
-        let began = chrono::DateTime::from_timestamp_millis(session.created_at).unwrap_or_default();
-        let facts = format!("{} in {}, {}", session.agent_name, session.cwd, began.format("%Y-%m-%d %H:%M UTC"));
-        let mut parts = vec![format!("# {}", inline(&session.title)), inline(&facts)];
-        let mut transcripts = vec![(None, session.agent_name.clone(), rows)];
-        for helper in detail.tasks.iter().filter(|task| task.kind == TaskKind::Helper) {
-            let rows = self.transcript(&session.id, Some(helper.id.clone())).await?;
-            transcripts.push((Some(format!("# Helper: {}", inline(&helper.name))), "Helper".into(), rows));
-        }
-        aside(move || {
-            for (heading, agent, rows) in transcripts {
-                parts.extend(heading.into_iter().chain(conversation(&agent, &rows)));
-            }
-            parts.retain(|part| !part.is_empty());
-            parts.join("\n\n") + "\n"
-        })
-        .await
-    }
-
-    async fn transcript(&self, session: &SessionId, helper: Option<TaskId>) -> ApiResult<Vec<Row>> {
-        let mut rows: Vec<Row> = Vec::new();
-        loop {
-            let at = PageAnchor::After { row: rows.last().map(|row| row.id).unwrap_or_default() };
-            let query = RowQuery { helper: helper.clone(), at, limit: 1000, open_folds: None };
-            let page = self.store.page(session, &query).await?;
-            rows.extend(page.rows);
-            if !page.has_newer {
-                return Ok(rows);
-            }
-        }
-    }
+pub fn title(session: &SessionSummary) -> String {
+    let began = chrono::DateTime::from_timestamp_millis(session.created_at).unwrap_or_default();
+    let facts = format!("{} in {}, {}", session.agent_name, session.cwd, began.format("%Y-%m-%d %H:%M UTC"));
+    format!("# {}\n\n{}\n", inline(&session.title), inline(&facts))
 }
 
-fn conversation(agent: &str, rows: &[Row]) -> Vec<String> {
-    let (mut parts, mut speaker) = (Vec::new(), None);
-    for row in rows.iter().filter(|row| row.is_message()) {
-        let is_user = row.body.role() == Role::User;
-        if speaker.replace(is_user) != Some(is_user) {
-            parts.push(format!("## {}", if is_user { "You".into() } else { inline(agent) }));
-        }
-        parts.extend(row.divider.iter().map(|divider| format!("### {}", inline(divider))));
-        parts.extend(blocks(row));
-    }
-    parts
+pub fn helper_title(name: &str) -> String {
+    format!("\n# Helper: {}\n", inline(name))
+}
+
+/// `before` is the role of the message above it.
+pub fn message(row: &Row, before: Option<Role>, agent: &str) -> String {
+    let is_user = row.body.role() == Role::User;
+    let speaker = (before.map(|role| role == Role::User) != Some(is_user))
+        .then(|| format!("## {}", if is_user { "You".into() } else { inline(agent) }));
+    let divider = row.divider.as_ref().map(|divider| format!("### {}", inline(divider)));
+    let parts = speaker.into_iter().chain(divider).chain(blocks(row));
+    parts.filter(|part| !part.is_empty()).flat_map(|part| ["\n".into(), part, "\n".into()]).collect()
 }
 
 fn blocks(row: &Row) -> Vec<String> {
@@ -80,9 +44,7 @@ fn blocks(row: &Row) -> Vec<String> {
         RowBody::Tool(tool) => {
             let head = match &tool.command {
                 Some(card) => {
-                    let cut = card.output.lines.first().is_some_and(|line| line.position > card.output.start);
-                    let lines = card.output.lines.iter().map(|line| line.text() + "\n").collect::<String>();
-                    let text = format!("$ {}\n{}{lines}", card.command, if cut { "…\n" } else { "" });
+                    let text = format!("$ {}\n{}", card.command, OutputLine::join(&card.output.lines));
                     format!("{}\n\n{}", titled("Command", &card.badge), fenced("console", &text))
                 }
                 None => titled(&row.text, &word(tool.status).replace('_', " ")),

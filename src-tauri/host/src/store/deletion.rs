@@ -1,0 +1,61 @@
+//! Deleting a session in steps, so that a long one never keeps the others from the writer.
+
+use holdfast_api::{ApiResult, RowId, SessionId};
+use sqlx::{SqliteConnection, query, query_scalar};
+
+use super::{Change, Result, Store, attempt};
+
+const ROWS_IN_A_STEP: usize = 500;
+
+pub enum Step {
+    Hide,
+    RowsFrom(RowId),
+    Rest,
+}
+
+pub async fn apply(db: &mut SqliteConnection, id: &str, step: &Step) -> Result<()> {
+    let statements = match step {
+        Step::Hide => query(
+            "UPDATE sessions SET deleted = true, live = false, hold = NULL WHERE id = ?1;
+             DELETE FROM session_extras WHERE session_id = ?1;
+             DELETE FROM copies WHERE session_id = ?1",
+        )
+        .bind(id),
+        Step::RowsFrom(row) => query(
+            "DELETE FROM session_messages WHERE session_id = ?1 AND seq >= ?2;
+             DELETE FROM command_output WHERE session_id = ?1 AND seq >= ?2;
+             DELETE FROM row_revisions WHERE session_id = ?1 AND seq >= ?2",
+        )
+        .bind(id)
+        .bind(row.0),
+        Step::Rest => query("DELETE FROM sessions WHERE id = ?").bind(id),
+    };
+    statements.execute(&mut *db).await?;
+    query("PRAGMA incremental_vacuum").execute(db).await?;
+    Ok(())
+}
+
+impl Store {
+    /// From here on the session is gone for every client. If the host dies before [`Self::erase`], the next one does that.
+    pub async fn hide(&self, id: &SessionId) -> ApiResult<()> {
+        self.commit(id, vec![Change::Delete(Step::Hide)]).await.map(drop)
+    }
+
+    pub async fn erase(&self, id: &SessionId) -> ApiResult<()> {
+        let last = query_scalar::<_, i64>("SELECT coalesce(max(seq), 0) FROM session_messages WHERE session_id = ?");
+        let last = attempt(async { Ok(last.bind(&id.0).fetch_one(&self.readers).await?) }).await?;
+        let steps = (1..=last).rev().step_by(ROWS_IN_A_STEP).skip(1).map(|row| Step::RowsFrom(RowId(row)));
+        for step in steps.chain([Step::Rest]) {
+            self.commit(id, vec![Change::Delete(step)]).await?;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn erase_hidden(&self) -> ApiResult<()> {
+        let hidden = query_scalar::<_, String>("SELECT id FROM sessions WHERE deleted").fetch_all(&self.readers);
+        for id in attempt(async { Ok(hidden.await?) }).await? {
+            self.erase(&id.into()).await?;
+        }
+        Ok(())
+    }
+}
