@@ -19,22 +19,40 @@ const EDITORS: &[(&[&str], &[&str])] = &[
     (&["gnome-text-editor", "gedit", "gvim", "emacs"], &["+{line}", "{path}"]),
 ];
 
+/// The same for those that can open a file over SSH.
+const REMOTE_EDITORS: &[(&[&str], &[&str])] = &[
+    (EDITORS[0].0, &["--remote", "ssh-remote+{host}", "--goto", "{path}:{line}"]),
+    (&["zed", "zeditor"], &["ssh://{host}{path}:{line}"]),
+];
+
 impl Agents {
-    pub async fn open_in_editor(&self, path: &str, line: Option<u32>, caller: &Caller) -> ApiResult<()> {
-        let path = expand_home(path, caller);
-        if !path.is_absolute() || !path.exists() {
+    /// `destination` is that of the machine with the file, as `ssh` takes it.
+    pub async fn open_in_editor(
+        &self,
+        path: &str,
+        line: Option<u32>,
+        destination: Option<&str>,
+        caller: &Caller,
+    ) -> ApiResult<()> {
+        let host = destination.map(|destination| destination.trim_start_matches("ssh://"));
+        let path = if host.is_some() { path.into() } else { expand_home(path, caller) };
+        if !path.has_root() || (host.is_none() && !path.exists()) {
             return Err(ApiError::new(ErrorCode::NotFound, format!("There is no file {}.", path.display())));
         }
         let settings = Settings::load(&self.paths)?;
         let home = doctor::home(caller);
         let variables = login_shell::environment(caller, &home).await.variables;
-        let Command { program, args } = editor(&settings, &variables, &home)?;
+        let Command { program, args } = editor(&settings, host.is_some(), &variables, &home)?;
         let problem = |cause: String| {
             ApiError::new(ErrorCode::Settings, format!("The editor {program} {cause}. Check `editor` in the settings."))
         };
         let found = find_program(&program, &variables, &home).ok_or_else(|| problem("was not found".into()))?;
         let line = line.unwrap_or(1).max(1).to_string();
-        let args = args.iter().map(|arg| arg.replace("{line}", &line).replace("{path}", &path.to_string_lossy()));
+        let args = args.iter().map(|arg| {
+            arg.replace("{line}", &line)
+                .replace("{host}", host.unwrap_or_default())
+                .replace("{path}", &path.to_string_lossy())
+        });
 
         let mut command = process::command(found, &variables, &home);
         command.args(args).stdout(Stdio::null()).stderr(Stdio::null());
@@ -48,20 +66,32 @@ impl Agents {
     }
 }
 
-fn editor(settings: &Settings, variables: &Variables, home: &Path) -> ApiResult<Command> {
+fn editor(settings: &Settings, is_remote: bool, variables: &Variables, home: &Path) -> ApiResult<Command> {
+    let (editors, chosen, missing) = match is_remote {
+        false => {
+            (EDITORS, settings.editor.as_ref(), "No editor was found. Set `editor` in the settings, such as `code`.")
+        }
+        true => (
+            REMOTE_EDITORS,
+            settings.remote_editor.as_ref().or(settings.editor.as_ref()),
+            "The file is on another machine. Set `remote_editor` in the settings, with {host} and {path} in it.",
+        ),
+    };
+    let missing = || ApiError::new(ErrorCode::Settings, missing);
     let installed = || {
-        let mut known = EDITORS.iter().flat_map(|(programs, _)| *programs);
+        let mut known = editors.iter().flat_map(|(programs, _)| *programs);
         let program = known.find(|program| find_program(program, variables, home).is_some())?;
         Some(Command { program: (*program).into(), args: Vec::new() })
     };
-    let mut command =
-        settings.editor.as_ref().map(|line| line.resolve(variables)).or_else(installed).ok_or_else(|| {
-            ApiError::new(ErrorCode::Settings, "No editor was found. Set `editor` in the settings, such as `code`.")
-        })?;
+    let mut command = chosen.map(|line| line.resolve(variables)).or_else(installed).ok_or_else(missing)?;
     if !command.args.iter().any(|arg| arg.contains("{path}")) {
         let name = Path::new(&command.program).file_stem().unwrap_or_default().to_string_lossy();
-        let known = EDITORS.iter().find(|(programs, _)| programs.contains(&name.as_ref()));
+        let known = editors.iter().find(|(programs, _)| programs.contains(&name.as_ref()));
         command.args.extend(known.map_or(&["{path}"][..], |(_, args)| args).iter().map(|arg| (*arg).to_owned()));
+    }
+    // Without the host it would open this machine's file of that name.
+    if is_remote && !command.args.iter().any(|arg| arg.contains("{host}")) {
+        return Err(missing());
     }
     Ok(command)
 }

@@ -42,3 +42,10 @@ pub fn replace(path: &Path, bytes: &[u8]) -> ApiResult<()> {
     };
     write().map_err(|error| failure("write", path, error))
 }
+
+pub fn make_runnable(program: &Path) -> io::Result<()> {
+    #[cfg(unix)]
+    return std::fs::set_permissions(program, std::os::unix::fs::PermissionsExt::from_mode(0o755));
+    #[cfg(not(unix))]
+    return program.metadata().map(drop);
+}

@@ -5,14 +5,13 @@ use std::path::Path;
 use holdfast_acp::{AgentSession, Control};
 use holdfast_api::{AgentId, ApiResult, Caller};
 
-use crate::sign_in::keychain;
 use crate::{Agents, doctor};
 
 impl Agents {
     /// Of one project, or of all. The newest come first.
     pub async fn sessions(&self, id: &AgentId, cwd: Option<&Path>, caller: &Caller) -> ApiResult<Vec<AgentSession>> {
         let (agent, mut launch) = self.without_session(id, cwd.unwrap_or(&doctor::home(caller)), caller).await?;
-        keychain::supply(&agent, &mut launch.environment).await?;
+        self.supply_key(&agent, &mut launch).await?;
         let mut control = Control::open(&launch).await?;
         let listed = control.list_sessions(cwd).await;
         control.close().await;

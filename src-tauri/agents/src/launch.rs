@@ -9,7 +9,6 @@ use crate::catalog::{Agent, Program};
 use crate::command::{Command, find_program};
 use crate::presets::OPENCODE;
 use crate::settings::McpServer;
-use crate::sign_in::keychain;
 use crate::{Agents, Settings, Variables, hosted_model, login_shell, providers};
 
 pub struct LaunchRequest<'a> {
@@ -36,9 +35,9 @@ impl Agents {
         let settings = Settings::load(&self.paths)?;
         let agent = self.find(&settings, request.choice)?;
         require_folder(request.cwd)?;
-        let mut environment = login_shell::environment(request.caller, request.cwd).await.variables;
-        keychain::supply(&agent, &mut environment).await?;
+        let environment = login_shell::environment(request.caller, request.cwd).await.variables;
         let mut launch = self.launch_for(&agent, request.cwd, environment, request.session)?;
+        self.supply_key(&agent, &mut launch).await?;
         let providers = match agent.program {
             Program::Demo => Vec::new(),
             _ => providers::names(&launch.environment, agent.preset.map_or(&[], |preset| preset.provider_prefixes)),

@@ -49,7 +49,12 @@ impl Setup {
     pub fn refresh(&self) -> SetupState {
         self.state.send_if_modified(|state| {
             let settings_path = self.agents.paths.settings().display().to_string();
-            let blank = SetupState { settings_path, jobs: state.jobs.clone(), ..SetupState::default() };
+            let blank = SetupState {
+                settings_path,
+                jobs: state.jobs.clone(),
+                install_failures: state.install_failures.clone(),
+                ..SetupState::default()
+            };
             let now = match self.read() {
                 Ok((settings, agents)) => SetupState { settings: Some(settings.values()), agents, ..blank },
                 Err(problem) => SetupState { problem: Some(problem), ..blank },
@@ -90,7 +95,12 @@ impl Setup {
         progress("Starting".into(), None);
         let installed = job.run(self.agents.install(id, registry, caller, &progress)).await;
         // Whoever asked may have gone.
-        installed.inspect_err(|error| tracing::warn!("Installing {id}: {}", error.message))
+        installed.inspect_err(|error| {
+            tracing::warn!("Installing {id}: {}", error.message);
+            if !job.cancel.is_cancelled() {
+                self.state.send_modify(|state| drop(state.install_failures.insert(id.clone(), error.clone())));
+            }
+        })
     }
 
     pub async fn remove(&self, id: &AgentId) -> ApiResult<()> {
@@ -142,6 +152,7 @@ impl Setup {
                 format!("An install or sign-in of {id} is under way. Wait for it, or cancel it under Agents.");
             return Err(ApiError::new(ErrorCode::Busy, message));
         }
+        self.state.send_if_modified(|state| state.install_failures.remove(id).is_some());
         let cancel = CancellationToken::new();
         handles.insert(id.clone(), Handle { cancel: cancel.clone(), typed });
         Ok(Job { setup: self, id, cancel })

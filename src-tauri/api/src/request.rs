@@ -219,8 +219,8 @@ requests! {
 
     list_worktrees: ListWorktrees {} -> Vec<Worktree>;
 
-    /// `needs_confirmation` if it has uncommitted or unmerged work.
-    remove_worktree: RemoveWorktree { #[ts(optional = nullable)] session_id: Option<SessionId>, path: String, confirmed: bool } -> ();
+    /// `needs_confirmation` if it has anything that nothing else does. The reply says where commits were kept.
+    remove_worktree: RemoveWorktree { #[ts(optional = nullable)] session_id: Option<SessionId>, path: String, confirmed: bool } -> Vec<String>;
 
     get_note: GetNote { session_id: SessionId } -> NoteState;
 
@@ -237,8 +237,8 @@ requests! {
     /// All of the edits or none. A file with a mistake is never written.
     update_settings: UpdateSettings { edits: Vec<SettingEdit> } -> SettingsFile;
 
-    /// `path` is absolute, and `line` counts from 1.
-    open_in_editor: OpenInEditor { path: String, line: Option<u32> } -> ();
+    /// `path` is absolute, and `line` counts from 1. The editor is this machine's, also for a file on `machine`.
+    open_in_editor: OpenInEditor { path: String, line: Option<u32>, #[ts(optional = nullable)] machine: Option<MachineName> } -> ();
 
     check_system: CheckSystem {} -> Vec<Finding>;
 
@@ -283,7 +283,8 @@ requests! {
     install_on_machine: InstallOnMachine { name: MachineName } -> Machine;
 
     /// Its sessions go on there. Copies that are not deleted stay, read-only.
-    remove_machine: RemoveMachine { name: MachineName, delete_copies: bool } -> ();
+    /// Deleting messages that have not been sent needs `confirmed`.
+    remove_machine: RemoveMachine { name: MachineName, delete_copies: bool, confirmed: bool } -> ();
 
     /// Carries out a request that names no session on another machine. The reply is that request's.
     on_machine: OnMachine { machine: MachineName, request: Box<Request> } -> serde_json::Value;

@@ -26,6 +26,7 @@ wire! {
     pub struct SettingValues {
         pub default_agent: Option<AgentId>,
         pub editor: Option<String>,
+        pub remote_editor: Option<String>,
         pub theme: Theme,
         pub notifications: bool,
         pub registry: Option<String>,

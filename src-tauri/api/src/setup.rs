@@ -14,6 +14,8 @@ wire! {
         pub problem: Option<ApiError>,
         pub agents: Vec<AgentSetup>,
         pub jobs: BTreeMap<AgentId, AgentJob>,
+        /// Until the next job of that agent.
+        pub install_failures: BTreeMap<AgentId, ApiError>,
     }
 
     pub struct AgentSetup {

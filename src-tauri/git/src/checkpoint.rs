@@ -1,16 +1,16 @@
 //! A record of the working tree, made through a copy of the index so that nothing of the user's is touched.
 
 use std::fs::File;
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use holdfast_api::ApiResult;
 use serde::{Deserialize, Serialize};
-use tempfile::TempDir;
 
-use crate::Repository;
-use crate::run::{Run, lossy, native, refusal, scratch_failed, terminated};
-use crate::status::{STATUS, State, Status};
+use crate::index::Index;
+use crate::permissions::Permissions;
+use crate::run::{lossy, native, off_thread, refusal};
+use crate::status::State;
+use crate::{Archive, Repository};
 
 pub const LARGEST_FILE: u64 = 10_000_000;
 
@@ -20,13 +20,15 @@ const MOST_BYTES: u64 = 500_000_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Checkpoint {
-    /// A tree and not a commit, so that it needs no author and never shows in `git log --all`.
+    /// A tree and not a commit, so that it needs no author.
     pub tree: String,
     pub head: Option<String>,
     pub branch: Option<String>,
     /// What exists but is not in `tree`, and so must never be taken for new or deleted. Folders end in a slash.
     pub ignored: Vec<String>,
     pub too_large: Vec<String>,
+    /// The id of the list of unusual permissions, if there are any.
+    pub permissions: Option<String>,
 }
 
 impl Checkpoint {
@@ -35,47 +37,18 @@ impl Checkpoint {
     }
 }
 
-/// An index of our own, in a folder that goes when this does.
-pub(crate) struct Index {
-    repository: Repository,
-    pub folder: TempDir,
-}
-
 impl Index {
-    pub fn empty(repository: &Repository) -> ApiResult<Self> {
-        let folder = TempDir::with_prefix("holdfast-").map_err(scratch_failed)?;
-        Ok(Self { repository: repository.clone(), folder })
-    }
-
-    /// The copy has the sizes and times of the tracked files, so that only those that changed are read.
-    pub fn copy(repository: &Repository) -> ApiResult<Self> {
-        let index = Self::empty(repository)?;
-        match copy_with_time(&repository.own.join("index"), &index.path()) {
-            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(scratch_failed(error)),
-            _ => Ok(index),
-        }
-    }
-
-    fn path(&self) -> PathBuf {
-        self.folder.path().join("index")
-    }
-
-    pub fn git(&self, words: &[&str]) -> Run {
-        self.repository.git(words).env("GIT_INDEX_FILE", self.path())
-    }
-
-    async fn update(&self, how: &[&str], paths: &[Vec<u8>]) -> ApiResult<()> {
-        if !paths.is_empty() {
-            self.git(&["update-index"]).args(how).args(["-z", "--stdin"]).input(terminated(paths)).bytes().await?;
-        }
-        Ok(())
-    }
-
     /// Brings this index up to the working tree.
-    pub async fn record(&self) -> ApiResult<Checkpoint> {
-        let status = Status::read(self.git(&STATUS).args(["--ignored=matching", "--no-ahead-behind"])).await?;
+    pub async fn record(&self, archive: &Archive) -> ApiResult<Checkpoint> {
+        let (root, tracked) = (self.repository.root.clone(), self.reveal().await?);
+        let survey = off_thread(move || Permissions::default().with(&root, &tracked));
+        let (status, permissions) = tokio::try_join!(self.status(), survey)?;
+        let data = folder_within(&self.repository.root, &archive.data);
         let (mut ignored, mut too_large, mut gone, mut changed, mut bytes) = (vec![], vec![], vec![], vec![], 0);
         for (path, state) in status.files.into_iter().filter(|(_, state)| *state != State::Staged) {
+            if data.as_ref().is_some_and(|data| path.starts_with(data)) {
+                continue;
+            }
             // An untracked folder is listed only when it is a repository of its own.
             if state == State::Ignored || path.ends_with(b"/") {
                 ignored.push(lossy(&path));
@@ -103,8 +76,10 @@ impl Index {
         }
         self.update(&["--force-remove"], &gone).await?;
         self.update(&["--add", "--remove", "--replace"], &changed).await?;
-        let tree = self.git(&["write-tree"]).text().await?;
-        Ok(Checkpoint { tree, head: status.head, branch: status.branch, ignored, too_large })
+        let permissions = permissions.with(&self.repository.root, &changed);
+        let (tree, permissions) = tokio::try_join!(self.git(&["write-tree"]).text(), permissions.write(self))?;
+        ignored.extend(data.as_deref().map(lossy));
+        Ok(Checkpoint { tree, head: status.head, branch: status.branch, ignored, too_large, permissions })
     }
 
     /// A tracked file's place can have been taken by a folder or a pipe, and its folder's by a link.
@@ -114,18 +89,20 @@ impl Index {
     }
 }
 
-/// Git distrusts the entries that are as new as the index itself, so a newer copy would hide an edit.
-fn copy_with_time(from: &Path, to: &Path) -> io::Result<()> {
-    let (mut from, mut to) = (File::open(from)?, File::create(to)?);
-    io::copy(&mut from, &mut to)?;
-    to.set_modified(from.metadata()?.modified()?)
+/// The name that git has for Holdfast's own folder, where the repository is the home folder or the like.
+fn folder_within(root: &Path, data: &Path) -> Option<Vec<u8>> {
+    let data = data.canonicalize().ok()?;
+    let parts = data.strip_prefix(root.canonicalize().ok()?).ok()?.iter();
+    Some(parts.flat_map(|part| [part.as_encoded_bytes(), b"/"].concat()).collect())
+        .filter(|name: &Vec<u8>| !name.is_empty())
 }
 
 impl Repository {
-    pub async fn checkpoint(&self) -> ApiResult<Checkpoint> {
+    pub async fn checkpoint(&self, archive: &Archive) -> ApiResult<Checkpoint> {
         // A file that a running build deletes between the listing and the reading fails the first try.
-        match Index::copy(self)?.record().await {
-            Err(error) if error.detail.is_some() => Index::copy(self)?.record().await,
+        let record = async || Index::copy(self, Some(archive))?.record(archive).await;
+        match record().await {
+            Err(error) if error.detail.is_some() => record().await,
             recorded => recorded,
         }
     }

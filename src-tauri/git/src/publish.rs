@@ -34,7 +34,7 @@ const PATHS_ON_STDIN: [&str; 2] = ["--pathspec-from-file=-", "--pathspec-file-nu
 
 impl Repository {
     async fn status(&self) -> ApiResult<Status> {
-        Status::read(self.git(&STATUS).args(["--no-ahead-behind"])).await
+        Ok(Status::parse(&self.git(&STATUS).bytes().await?))
     }
 
     fn as_user(&self, program: &str, words: &[&str]) -> Run {
@@ -106,7 +106,9 @@ impl Repository {
         if !new.is_empty() {
             self.git(&["add", "--intent-to-add"]).args(PATHS_ON_STDIN).input(new.clone()).bytes().await?;
         }
-        let commit = self.as_user("git", &["commit", "--quiet", "--only", &format!("--message={message}")]);
+        // With `commit.cleanup = strip`, a line such as “#12 is fixed” would be dropped.
+        let commit = self
+            .as_user("git", &["commit", "--quiet", "--only", "--cleanup=whitespace", &format!("--message={message}")]);
         if let Err(error) = commit.args(PATHS_ON_STDIN).input(pathspecs(&files)).bytes().await {
             if !new.is_empty() {
                 self.git(&["rm", "--cached", "--quiet", "--force"]).args(PATHS_ON_STDIN).input(new).bytes().await?;

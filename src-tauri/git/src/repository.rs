@@ -6,7 +6,7 @@ use std::sync::Arc;
 use holdfast_api::{ApiError, ApiResult, ErrorCode};
 
 use crate::run::{Run, native, refusal};
-use crate::{Objects, Variables};
+use crate::{Archive, Objects, Variables};
 
 #[derive(Clone)]
 pub struct Repository {
@@ -45,12 +45,12 @@ impl Repository {
         Ok(Self { root: root.into(), common, own, variables })
     }
 
-    pub fn objects(&self) -> Objects {
-        Objects::new(self.common.clone(), self.variables.clone())
+    pub fn objects(&self, archive: &Archive) -> Objects {
+        Objects::new(self.common.clone(), archive.clone(), self.variables.clone())
     }
 
     pub(crate) fn git(&self, words: &[&str]) -> Run {
-        Run::unobtrusive(words, &self.variables, &self.root)
+        Run::unobtrusive(words, &self.variables, &self.root).offline()
     }
 
     /// Says so if a rebase, a merge or the like is half done.

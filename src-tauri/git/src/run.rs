@@ -19,8 +19,15 @@ pub const LONG: Duration = Duration::from_mins(10);
 const SHORT: Duration = Duration::from_secs(30);
 
 /// A caller that is itself a git hook or alias has these, and they would point git at something else.
-const MISLEADING: [&str; 11] = [
+const MISLEADING: [&str; 18] = [
     "GIT_DIR",
+    "GIT_CONFIG",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_QUARANTINE_PATH",
+    "GIT_SHALLOW_FILE",
+    "GIT_GRAFT_FILE",
+    "GIT_IMPLICIT_WORK_TREE",
     "GIT_WORK_TREE",
     "GIT_COMMON_DIR",
     "GIT_INDEX_FILE",
@@ -34,11 +41,15 @@ const MISLEADING: [&str; 11] = [
 ];
 
 /// For all that the user did not ask git for themselves: it sets off nothing and leaves nothing in the git folder.
-const UNOBTRUSIVE: [&str; 5] = [
+/// The rest keep its output in the form that is parsed here.
+const UNOBTRUSIVE: [&str; 8] = [
     "core.hooksPath=/dev/null",
     "core.fsmonitor=false",
     "core.splitIndex=false",
     "core.safecrlf=false",
+    "core.ignoreStat=false",
+    "diff.suppressBlankEmpty=false",
+    "i18n.logOutputEncoding=UTF-8",
     "log.showSignature=false",
 ];
 
@@ -62,9 +73,26 @@ impl Run {
     }
 
     pub fn unobtrusive(words: &[&str], variables: &Variables, cwd: &Path) -> Self {
-        let settings: Vec<_> = UNOBTRUSIVE.into_iter().flat_map(|setting| ["-c", setting]).collect();
-        let name = format!("git {}", words[0]);
-        Self { name, limit: SHORT, ..Self::new("git", &settings, variables, cwd).args(words) }
+        Self::new("git", &[], variables, cwd).with_settings(words)
+    }
+
+    /// Like `unobtrusive`, and the files and folders that it makes are their owner's alone.
+    pub fn private(words: &[&str], variables: &Variables, cwd: &Path) -> Self {
+        match cfg!(unix) {
+            true => Self::new("/bin/sh", &["-c", r#"umask 077; exec git "$@""#, "sh"], variables, cwd),
+            false => Self::new("git", &[], variables, cwd),
+        }
+        .with_settings(words)
+    }
+
+    fn with_settings(self, words: &[&str]) -> Self {
+        let run = self.args(UNOBTRUSIVE.into_iter().flat_map(|setting| ["-c", setting])).args(words);
+        Self { name: format!("git {}", words[0]), limit: SHORT, ..run }
+    }
+
+    /// In a partial clone, git would fetch whatever it misses. The second variable is for a git without the first.
+    pub fn offline(self) -> Self {
+        self.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "")
     }
 
     pub fn args(mut self, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Self {
@@ -122,6 +150,15 @@ pub fn refusal(message: impl Into<String>) -> ApiError {
 
 pub fn scratch_failed(error: std::io::Error) -> ApiError {
     refusal(format!("A temporary file could not be written: {error}. Check the disk."))
+}
+
+pub fn file_failed(action: &str, path: &Path, error: std::io::Error) -> ApiError {
+    ApiError::new(ErrorCode::Storage, format!("Could not {action} {}: {error}.", path.display()))
+}
+
+/// For work that touches every file of a tree.
+pub async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> ApiResult<T> {
+    tokio::task::spawn_blocking(work).await.map_err(|error| ApiError::new(ErrorCode::Internal, error.to_string()))
 }
 
 /// The last lines that a program printed.

@@ -5,56 +5,65 @@ use std::path::{Path, PathBuf};
 
 use holdfast_api::{ApiResult, UndoAction};
 
-use crate::checkpoint::Index;
 use crate::diff::{Delta, Entry, covering};
-use crate::run::{LONG, fields, lossy, native, refusal, scratch_failed, terminated};
-use crate::{Checkpoint, Repository};
+use crate::index::Index;
+use crate::permissions::{self, Permissions, mode_of, with_folders};
+use crate::run::{LONG, Run, fields, lossy, native, refusal, scratch_failed, terminated};
+use crate::{Archive, Checkpoint, Repository};
 
 /// An undo that has been worked out and not yet made.
 pub struct Reversal {
-    repository: Repository,
     /// Has the sizes and times that the files had at `now`, so that git notices an edit made after it.
     index: Index,
     pub now: Checkpoint,
     target: String,
     actions: BTreeMap<Vec<u8>, UndoAction>,
+    /// What the checkpoints have for each file that comes back, and for its folders.
+    modes: BTreeMap<Vec<u8>, u32>,
 }
 
 impl Repository {
     /// `spans` are pairs of checkpoints, before and after, newest first. `wanted` picks among their files.
     pub async fn plan_undo(
         &self,
+        archive: &Archive,
         spans: &[(&Checkpoint, &Checkpoint)],
         wanted: impl Fn(&str) -> bool,
     ) -> ApiResult<Reversal> {
         self.require_no_operation()?;
-        let (objects, index, draft) = (self.objects(), Index::copy(self)?, Index::empty(self)?);
-        let now = index.record().await?;
+        let (objects, index, draft) =
+            (self.objects(archive), Index::copy(self, Some(archive))?, Index::empty(self, Some(archive))?);
+        let now = index.record(archive).await?;
+        let present = objects.entries(&now.tree).await?;
         draft.git(&["read-tree", &now.tree]).bytes().await?;
         let unseen: BTreeSet<_> = now.left_out().collect();
-        let (mut target, mut actions) = (now.tree.clone(), BTreeMap::new());
+        let (mut target, mut actions, mut modes) = (now.tree.clone(), BTreeMap::new(), BTreeMap::new());
 
         for (from, to) in spans {
             let left_out = from.left_out().chain(to.left_out()).collect();
-            let since = objects.deltas(&to.tree, &target).await?;
-            let since: BTreeMap<_, _> = since.into_iter().map(|delta| (delta.path, delta.after)).collect();
+            let permissions = Permissions::read(from, &index).await?;
+            let undone = objects.deltas(&now.tree, &target).await?;
+            let undone: BTreeMap<_, _> = undone.into_iter().map(|delta| (delta.path, delta.after)).collect();
             let mut orders = Vec::new();
             for delta in objects.deltas(&from.tree, &to.tree).await? {
                 if delta.is_submodule() || !covering(&left_out, &delta.path).is_empty() || !wanted(&lossy(&delta.path))
                 {
                     continue;
                 }
-                let current = since.get(&delta.path).unwrap_or(&delta.after);
+                let current = undone.get(&delta.path).cloned().unwrap_or_else(|| present.get(&delta.path).cloned());
                 let (action, entry) = match current {
                     _ if overlaps(&unseen, &delta.path) => (UndoAction::Conflict, None),
-                    _ if *current == delta.before => continue,
-                    _ if *current == delta.after => (UndoAction::Restore, delta.before.clone()),
+                    _ if current == delta.before => continue,
+                    _ if current == delta.after => (UndoAction::Restore, delta.before.clone()),
                     _ => match draft.merge(&delta, current.as_ref()).await? {
                         Some(merged) => (UndoAction::Merge, Some(merged)),
                         None => (UndoAction::Conflict, None),
                     },
                 };
                 if action != UndoAction::Conflict {
+                    if entry.is_some() {
+                        modes.extend(with_folders(&delta.path).map(|name| (name.to_vec(), permissions.of(name))));
+                    }
                     orders.push(order(&delta.path, entry, now.tree.len()));
                 }
                 let gravest = actions.entry(delta.path).or_insert(action);
@@ -68,7 +77,7 @@ impl Repository {
 
         let mut planned = std::mem::take(&mut actions);
         let deltas = objects.deltas(&now.tree, &target).await?;
-        let partly_recorded = self.partly_recorded(&deltas).await?;
+        let partly_recorded = index.partly_recorded(&deltas).await?;
         for delta in deltas {
             let action = match planned.remove(&delta.path) {
                 _ if partly_recorded.contains(&delta.path) => UndoAction::Conflict,
@@ -79,9 +88,11 @@ impl Repository {
             actions.insert(delta.path, action);
         }
         actions.extend(planned.into_iter().filter(|(_, action)| *action == UndoAction::Conflict));
-        Ok(Reversal { repository: self.clone(), index, now, target, actions })
+        Ok(Reversal { index, now, target, actions, modes })
     }
+}
 
+impl Index {
     /// The files that git could not give back as they are, since a filter drops a part, such as a notebook's outputs.
     async fn partly_recorded(&self, deltas: &[Delta]) -> ApiResult<BTreeSet<Vec<u8>>> {
         let paths = terminated(deltas.iter().map(|delta| &delta.path));
@@ -94,30 +105,13 @@ impl Repository {
             };
             let read = self.git(&["cat-file", "--filters", "--path"]).args([native(path)]).args([&entry.object]);
             let recorded = read.bytes().await?;
-            if !std::fs::read(self.root.join(native(path))).is_ok_and(|content| content == recorded) {
+            if !std::fs::read(self.repository.root.join(native(path))).is_ok_and(|content| content == recorded) {
                 partly.insert(path.clone());
             }
         }
         Ok(partly)
     }
-}
 
-/// Whether writing `path` could destroy something that no checkpoint has.
-fn overlaps(unseen: &BTreeSet<&str>, path: &[u8]) -> bool {
-    let name = lossy(path);
-    let folder = format!("{name}/");
-    !covering(unseen, path).is_empty()
-        || name.match_indices('/').any(|(slash, _)| unseen.contains(&name[..slash]))
-        || unseen.range(folder.as_str()..).next().is_some_and(|inside| inside.starts_with(&folder))
-}
-
-/// A line for `update-index --index-info`.
-fn order(path: &[u8], entry: Option<Entry>, id_length: usize) -> Vec<u8> {
-    let Entry { mode, object } = entry.unwrap_or_else(|| Entry { mode: "0".into(), object: "0".repeat(id_length) });
-    [format!("{mode} {object}\t").as_bytes(), path].concat()
-}
-
-impl Index {
     /// The current file without the delta, if they are text and the edits made since are on other lines.
     async fn merge(&self, delta: &Delta, current: Option<&Entry>) -> ApiResult<Option<Entry>> {
         let (Some(current), Some(after), Some(before)) = (current, &delta.after, &delta.before) else {
@@ -142,6 +136,21 @@ impl Index {
     }
 }
 
+/// Whether writing `path` could destroy something that no checkpoint has.
+fn overlaps(unseen: &BTreeSet<&str>, path: &[u8]) -> bool {
+    let name = lossy(path);
+    let folder = format!("{name}/");
+    !covering(unseen, path).is_empty()
+        || name.match_indices('/').any(|(slash, _)| unseen.contains(&name[..slash]))
+        || unseen.range(folder.as_str()..).next().is_some_and(|inside| inside.starts_with(&folder))
+}
+
+/// A line for `update-index --index-info`.
+fn order(path: &[u8], entry: Option<Entry>, id_length: usize) -> Vec<u8> {
+    let Entry { mode, object } = entry.unwrap_or_else(|| Entry { mode: "0".into(), object: "0".repeat(id_length) });
+    [format!("{mode} {object}\t").as_bytes(), path].concat()
+}
+
 impl Reversal {
     pub fn files(&self) -> impl Iterator<Item = (String, UndoAction)> {
         self.actions.iter().map(|(path, action)| (lossy(path), *action))
@@ -164,18 +173,21 @@ impl Reversal {
 
     pub async fn apply(&self) -> ApiResult<()> {
         self.require_no_conflict()?;
-        // Git writes a new file with default permissions, which would make a private one readable.
-        let files = self.actions.keys().map(|path| self.repository.root.join(native(path)));
-        let before: Vec<_> = files.filter_map(|file| Some((file.symlink_metadata().ok()?, file))).collect();
+        let Repository { root, variables, .. } = &self.index.repository;
+        let replaced: Vec<_> = self.modes.keys().map(|name| mode_of(root, name)).collect();
         let converted = self.with_converted_endings().await?;
         self.index.git(&["update-index", "-q", "--refresh"]).output().await?;
-        // It checks every file before it writes any.
-        let switch =
-            self.index.git(&["read-tree", "-m", "-u", "--no-recurse-submodules", &self.now.tree, &self.target]);
-        switch.within(LONG).bytes().await?;
-        for (old, file) in before {
+        // It checks every file before it writes any. Applying a sparse checkout would delete the files outside it.
+        let switch = ["read-tree", "-m", "-u", "--no-recurse-submodules", "--no-sparse-checkout"];
+        let switch = self.index.serve(Run::private(&switch, variables, root).offline());
+        switch.args([&self.now.tree, &self.target]).within(LONG).bytes().await?;
+        for ((name, recorded), replaced) in self.modes.iter().zip(replaced) {
+            if !name.ends_with(b"/") && !self.actions.contains_key(name) {
+                continue;
+            }
+            let file = root.join(native(name));
             let endings = if converted.contains(&file) { keep_crlf(&file) } else { Ok(()) };
-            if let Err(error) = endings.and(keep_private(&old, &file)) {
+            if let Err(error) = endings.and(permissions::restore(root, name, *recorded, replaced)) {
                 tracing::warn!("The permissions or line endings of {} could not be kept: {error}", file.display());
             }
         }
@@ -190,7 +202,7 @@ impl Reversal {
             for line in fields(&list.args(paths.iter().map(|path| native(path))).bytes().await?) {
                 let path = line.splitn(2, |byte| *byte == b'\t').nth(1).unwrap_or_default();
                 if lossy(line).split_whitespace().take(2).eq(["i/lf", "w/crlf"]) {
-                    converted.insert(self.repository.root.join(native(path)));
+                    converted.insert(self.index.repository.root.join(native(path)));
                 }
             }
         }
@@ -207,19 +219,4 @@ fn keep_crlf(file: &Path) -> std::io::Result<()> {
         return Ok(());
     }
     std::fs::write(file, text.split(|byte| *byte == b'\n').collect::<Vec<_>>().join(b"\r\n".as_slice()))
-}
-
-#[cfg(unix)]
-fn keep_private(old: &std::fs::Metadata, file: &Path) -> std::io::Result<()> {
-    use std::os::unix::fs::PermissionsExt;
-    let Some(new) = file.symlink_metadata().ok().filter(|new| new.is_file() && old.is_file()) else { return Ok(()) };
-    let (old, new) = (old.permissions().mode(), new.permissions().mode());
-    // Whether it can be run is part of what is undone.
-    let runnable = if new & 0o100 == 0 { 0 } else { (old & 0o444) >> 2 };
-    std::fs::set_permissions(file, PermissionsExt::from_mode(old & 0o666 | runnable))
-}
-
-#[cfg(not(unix))]
-fn keep_private(_: &std::fs::Metadata, _: &Path) -> std::io::Result<()> {
-    Ok(())
 }

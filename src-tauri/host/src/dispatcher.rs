@@ -211,7 +211,7 @@ impl Handler for Client {
         self.host.worktrees().await
     }
 
-    async fn remove_worktree(&self, RemoveWorktree { path, confirmed, .. }: RemoveWorktree) -> ApiResult<()> {
+    async fn remove_worktree(&self, RemoveWorktree { path, confirmed, .. }: RemoveWorktree) -> ApiResult<Vec<String>> {
         self.host.remove_worktree(&path, confirmed, &self.caller).await
     }
 
@@ -239,8 +239,9 @@ impl Handler for Client {
         self.host.setup.update_settings(&edits)
     }
 
-    async fn open_in_editor(&self, OpenInEditor { path, line }: OpenInEditor) -> ApiResult<()> {
-        self.host.agents.open_in_editor(&path, line, &self.caller).await
+    async fn open_in_editor(&self, OpenInEditor { path, line, machine }: OpenInEditor) -> ApiResult<()> {
+        let destination = machine.map(|machine| self.host.machines.destination(&machine)).transpose()?;
+        self.host.agents.open_in_editor(&path, line, destination.as_deref(), &self.caller).await
     }
 
     async fn check_system(&self, _: CheckSystem) -> ApiResult<Vec<Finding>> {

@@ -8,6 +8,12 @@ use holdfast_api::{ApiError, ApiResult, ErrorCode, VERSION};
 
 use crate::Variables;
 
+/// Whether it crosses a network in the clear.
+pub fn can_be_altered(url: &str) -> bool {
+    let is_here = |url: &reqwest::Url| matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"));
+    reqwest::Url::parse(url).is_ok_and(|url| url.scheme() != "https" && !is_here(&url))
+}
+
 /// `progress` is told the bytes so far, and the total if it is known.
 pub async fn download(
     url: &str,
@@ -43,14 +49,32 @@ pub async fn download(
 fn client(url: &str, variables: &Variables) -> reqwest::Result<reqwest::Client> {
     let set =
         |name: &str| variables.get(name).or(variables.get(&name.to_uppercase())).filter(|value| !value.is_empty());
+    let is_secure = url.to_lowercase().starts_with("https:");
     let mut builder = reqwest::Client::builder()
         .user_agent(format!("holdfast/{VERSION}"))
         .connect_timeout(Duration::from_secs(20))
         .read_timeout(Duration::from_secs(60))
+        // Also for where it redirects to.
+        .https_only(is_secure)
         .no_proxy();
-    if let Some(proxy) = set(if url.starts_with("https") { "https_proxy" } else { "http_proxy" }) {
+    if let Some(proxy) = set(if is_secure { "https_proxy" } else { "http_proxy" }) {
         let exceptions = set("no_proxy").and_then(|list| reqwest::NoProxy::from_string(list));
         builder = builder.proxy(reqwest::Proxy::all(proxy)?.no_proxy(exceptions));
     }
     builder.build()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::can_be_altered;
+
+    #[test]
+    fn only_https_and_this_machine_need_no_checksum() {
+        for url in ["https://example.com/a.tgz", "http://127.0.0.1:8000/a.tgz", "http://localhost/a.tgz"] {
+            assert!(!can_be_altered(url), "{url}");
+        }
+        for url in ["http://example.com/a.tgz", "HTTP://localhost.example.com/a", "http://localhost@example.com/a"] {
+            assert!(can_be_altered(url), "{url}");
+        }
+    }
 }

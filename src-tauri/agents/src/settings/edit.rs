@@ -85,3 +85,35 @@ fn collect_comments(table: &dyn TableLike, name: &str, into: &mut String) {
         inner.iter().for_each(|(name, _)| collect_comments(inner, name, into));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::sample::select;
+
+    use super::*;
+
+    /// The same table, in each way that TOML has of writing one.
+    const FILES: &[&str] = &[
+        "# Mine\n[hooks]\ntime_limit = '5s'",
+        "# Mine\nhooks = { time_limit = '5s' }\n",
+        "hooks.time_limit = '5s' # Mine",
+        "\u{feff}[hooks] # Mine\r\ntime_limit = '5s'\r\non_complete = \"\"\"\r\nold\r\n\"\"\"\r\n[hold]\r\n",
+    ];
+
+    proptest! {
+        #[test]
+        fn any_text_is_saved_as_it_is_and_the_rest_stays(file in select(FILES), text in "(?s)([\r\n\"'\\\\#]|.){0,20}") {
+            let home = tempfile::tempdir().unwrap();
+            let paths = Paths::within(home.path().into());
+            std::fs::write(paths.settings(), file).unwrap();
+            let key = vec!["hooks".into(), "on_complete".into()];
+            for value in [Some(text), None] {
+                Settings::update(&paths, &[SettingEdit { key: key.clone(), value: value.clone().into() }]).unwrap();
+                let hooks = Settings::load(&paths).unwrap().hooks;
+                prop_assert_eq!((hooks.on_complete, hooks.time_limit.as_secs()), (value, 5));
+                prop_assert!(read(&paths.settings()).unwrap().contains("# Mine"));
+            }
+        }
+    }
+}

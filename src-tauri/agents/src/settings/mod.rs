@@ -24,6 +24,8 @@ pub struct Settings {
     pub default_agent: Option<AgentName>,
     /// `{path}` and `{line}` in it stand for the place to open.
     pub editor: Option<CommandLine>,
+    /// For a file on another machine, which `{host}` stands for.
+    pub remote_editor: Option<CommandLine>,
     pub theme: Theme,
     pub notifications: bool,
     /// A URL or a file that stands in for the ACP registry's index.
@@ -80,6 +82,7 @@ impl Default for Settings {
         Self {
             default_agent: None,
             editor: None,
+            remote_editor: None,
             theme: Theme::System,
             notifications: true,
             registry: None,
@@ -117,6 +120,8 @@ impl Settings {
 
 fn parse<T: serde::de::DeserializeOwned>(path: &Path, text: &str) -> ApiResult<T> {
     let text = text.trim_start_matches(BYTE_ORDER_MARK);
+    // Or a command of several lines would reach the shell with a carriage return on each.
+    let text = &text.replace("\r\n", "\n");
     toml_edit::de::from_str(text).map_err(|error: toml_edit::de::Error| {
         let before = error.span().map_or(0, |span| span.start.min(text.len()));
         mistake(path, &text.as_bytes()[..before], error.message())
@@ -139,6 +144,13 @@ fn mistake(path: &Path, before: &[u8], cause: &str) -> ApiError {
 }
 
 fn in_plain_words(cause: &str) -> String {
-    let cause = cause.trim().trim_end_matches('.').replace('\n', ", ");
+    let mut cause = cause.trim().trim_end_matches('.').replace('\n', ", ");
+    // Text where a table or a list belongs is often a token.
+    if cause.starts_with("invalid type: string")
+        && let Some((_, expected)) = cause.rsplit_once(", expected ")
+    {
+        cause = format!("found text, expected {expected}");
+    }
+    let cause = cause.replace("expected a map", "expected a table").replace("expected a sequence", "expected a list");
     cause.replace("unknown field", "unknown setting").replace("unknown variant", "unknown value")
 }

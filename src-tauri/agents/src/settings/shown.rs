@@ -30,6 +30,7 @@ impl Settings {
         SettingValues {
             default_agent: self.default_agent.as_ref().map(|id| id.0.as_str().into()),
             editor: self.editor.as_ref().map(|editor| editor.text.clone()),
+            remote_editor: self.remote_editor.as_ref().map(|editor| editor.text.clone()),
             theme: self.theme,
             notifications: self.notifications,
             registry: self.registry.clone(),

@@ -3,7 +3,6 @@
 use holdfast_api::{ApiError, ApiResult, ErrorCode};
 use keyring::{Entry, Error};
 
-use crate::Variables;
 use crate::catalog::Agent;
 
 /// Off the runtime's threads: a locked keychain waits for the user.
@@ -34,18 +33,13 @@ pub async fn forget(agent: &str) -> ApiResult<()> {
     })
 }
 
-/// Adds the agent's key, unless the caller has set that variable itself.
-pub async fn supply(agent: &Agent, environment: &mut Variables) -> ApiResult<()> {
-    let unset = |variable: &&String| environment.get(*variable).is_none_or(String::is_empty);
-    let Some(variable) = agent.record.key_variable.as_ref().filter(unset) else { return Ok(()) };
-    let key = with_entry(&agent.id, |entry| entry.get_password()).await.map_err(|cause| {
+pub async fn read(agent: &Agent, variable: &str) -> ApiResult<Option<String>> {
+    with_entry(&agent.id, |entry| entry.get_password()).await.map_err(|cause| {
         let message = format!(
             "The key for {} could not be read from the system keychain: {cause}. Unlock it, set {variable}, or run \
              `holdfast agents forget-key {}`.",
             agent.name, agent.id
         );
         ApiError::new(ErrorCode::SignedOut, message)
-    })?;
-    environment.extend(key.map(|key| (variable.clone(), key)));
-    Ok(())
+    })
 }

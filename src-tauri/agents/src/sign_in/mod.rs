@@ -9,12 +9,12 @@ use crate::catalog::Agent;
 use crate::presets::{CODEX, OPENCODE};
 use crate::{Agents, doctor};
 
-pub mod keychain;
+mod codex;
+mod keychain;
 mod terminal;
 
 /// The id of the key method that Holdfast adds for an agent that reads a key but offers no method for it.
 const ADDED_KEY_METHOD: &str = "api-key";
-const CODEX_KEEPS_KEY: &str = "Codex keeps a copy of its own, in ~/.codex/auth.json, until `codex logout`.";
 /// Longer than any provider's key, and shorter than what keychains and environments refuse.
 const LONGEST_KEY: usize = 2000;
 
@@ -30,13 +30,16 @@ impl Agents {
     pub async fn check(&self, id: &AgentId, caller: &Caller) -> ApiResult<AgentCheck> {
         let (agent, mut launch) = self.without_session(id, &doctor::home(caller), caller).await?;
         // With its key out of reach it is signed out, and the other methods must still be offered.
-        if let Err(error) = keychain::supply(&agent, &mut launch.environment).await {
-            tracing::warn!("{error}");
-        }
+        let supplied = self.supply_key(&agent, &mut launch).await.inspect_err(|error| tracing::warn!("{error}"));
         let mut control = Control::open(&launch).await?;
         let methods = methods(&agent, &launch, &control.auth_methods());
         // OpenCode takes any session, and so may an agent that we do not know: only a refusal tells then.
-        let signed_in = if agent.id == OPENCODE { Ok(None) } else { control.signed_in().await };
+        let signed_in = match agent.id.as_str() {
+            OPENCODE => Ok(None),
+            // It learns of the key only when a session opens.
+            CODEX if agent.record.key_variable.is_some() => Ok(Some(supplied.is_ok_and(|has_key| has_key))),
+            _ => control.signed_in().await,
+        };
         control.close().await;
         Ok(AgentCheck { signed_in: signed_in?.filter(|yes| !yes || agent.preset.is_some()), methods })
     }
@@ -89,6 +92,7 @@ impl Agents {
                 "{variable} is set in your environment, and would win over this key. Change or unset it there."
             ));
         }
+        self.protect_key(&id.0, &mut launch)?;
         keychain::store(&id.0, &variable, key.into()).await?;
         launch.environment.insert(variable.clone(), key.into());
         self.update_record(&id.0, |record| {
@@ -99,6 +103,22 @@ impl Agents {
         let accepted = control.authenticate(&method).await;
         control.close().await;
         accepted
+    }
+
+    /// Adds the key that the user has stored for the agent, and tells whether it has one now.
+    pub(crate) async fn supply_key(&self, agent: &Agent, launch: &mut Launch) -> ApiResult<bool> {
+        let Some(variable) = &agent.record.key_variable else { return Ok(false) };
+        self.protect_key(&agent.id, launch)?;
+        // A variable that the caller has set wins.
+        if launch.environment.get(variable).is_none_or(String::is_empty) {
+            let Some(key) = keychain::read(agent, variable).await? else { return Ok(false) };
+            launch.environment.insert(variable.clone(), key);
+        }
+        Ok(true)
+    }
+
+    fn protect_key(&self, id: &str, launch: &mut Launch) -> ApiResult<()> {
+        if id == CODEX { codex::keep_key_in_memory(launch, &self.folder(id)) } else { Ok(()) }
     }
 
     pub(crate) async fn forget_key(&self, id: &AgentId) -> ApiResult<()> {
@@ -146,8 +166,6 @@ fn methods(agent: &Agent, launch: &Launch, offered: &[AuthMethod]) -> Vec<SignIn
                 }
                 _ => SignInKind::Agent,
             };
-            let description =
-                if takes_key && agent.id == CODEX { Some(CODEX_KEEPS_KEY) } else { description.as_deref() };
             SignInMethod { id, name, description: description.map(|text| text.trim().into()), kind }
         })
         .collect();

@@ -38,12 +38,13 @@ impl Add {
 /// The agent will start in each project's folder, so a word such as `./agent.js` is made absolute.
 fn command_line(given: Vec<String>) -> ApiResult<String> {
     let unclosed = || ApiError::new(ErrorCode::Invalid, "The command has a quote that is never closed.");
+    let is_local = holdfast_client::caller().machine.is_none();
     let words = match given.as_slice() {
-        [line] if !Path::new(line).is_file() => shlex::split(line).ok_or_else(unclosed)?,
+        [line] if !(is_local && Path::new(line).is_file()) => shlex::split(line).ok_or_else(unclosed)?,
         _ => given,
     };
     let words = words.into_iter().map(|word| {
-        let is_here = word.contains(std::path::is_separator) && Path::new(&word).exists();
+        let is_here = is_local && word.contains(std::path::is_separator) && Path::new(&word).exists();
         Ok(ids::quoted(&if is_here { super::absolute(word)? } else { word }))
     });
     Ok(words.collect::<ApiResult<Vec<_>>>()?.join(" "))

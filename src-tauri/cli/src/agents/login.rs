@@ -4,7 +4,8 @@ use std::io::{self, IsTerminal};
 
 use clap::Args;
 use holdfast_api::*;
-use holdfast_client::Client;
+use holdfast_client::{Client, caller};
+use tokio::sync::mpsc;
 
 use super::Afterwards;
 use crate::exit::Exit;
@@ -25,7 +26,13 @@ impl Login {
         let id = AgentId(self.id);
         let methods = client.call(CheckAgent { id: id.clone() }).await?.methods;
         let method = choose(&methods, self.method)?;
+        let mut relayed = false;
         let key = match &method.kind {
+            // The program is that machine's, and so is the account.
+            SignInKind::Terminal { .. } if caller().machine.is_some() => {
+                relayed = true;
+                None
+            }
             SignInKind::Terminal { program, args, env } => {
                 run_here(std::process::Command::new(program).args(args).envs(env))?;
                 // A stored key would win over the account that was just chosen.
@@ -44,7 +51,11 @@ impl Login {
         };
         let done = if key.is_some() { "The key is in the system keychain." } else { "Signed in." };
         let sign_in = client.call(SignInAgent { id: id.clone(), method: method.id.clone(), key });
-        if super::cancellable(client, &id, sign_in).await?.is_none() {
+        let ended = tokio::select! {
+        ended = super::cancellable(client, &id, sign_in) => ended?,
+        Err(error) = relay_terminal(client, &id), if relayed => return Err(error),
+        };
+        if ended.is_none() {
             return Ok(Exit::Interrupted);
         }
         print::note(done);
@@ -71,6 +82,28 @@ fn choose(methods: &[SignInMethod], wanted: Option<String>) -> ApiResult<&SignIn
             let number = read_line().map_err(unreadable)?.trim().parse::<usize>().ok();
             let chosen = number.and_then(|number| methods.get(number.checked_sub(1)?));
             chosen.ok_or_else(|| invalid(format!("Answer with a number from 1 to {}.", methods.len())))
+        }
+    }
+}
+
+/// Prints the new lines of a sign-in that runs on the host's terminal, and passes on the lines that are typed.
+async fn relay_terminal(client: &Client, id: &AgentId) -> ApiResult<()> {
+    let mut subscription = client.subscribe(Topic::Agents)?;
+    let (sender, mut typed) = mpsc::unbounded_channel();
+    std::thread::spawn(move || io::stdin().lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+    let mut shown = Vec::new();
+    loop {
+        tokio::select! {
+            events = subscription.next() => for event in events? {
+                let Event::AgentsSnapshot { state } = event else { continue };
+                let Some(AgentJob::SigningIn { terminal: Some(lines) }) = state.jobs.get(id) else { continue };
+                let screen: Vec<_> = lines.iter().map(OutputLine::text).collect();
+                screen.iter().filter(|line| !shown.contains(*line)).for_each(print::note);
+                shown = screen;
+            },
+            Some(line) = typed.recv(), if !shown.is_empty() => {
+                client.call(TypeInSignIn { id: id.clone(), text: line + "\r" }).await?;
+            }
         }
     }
 }

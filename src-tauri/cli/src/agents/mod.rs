@@ -158,6 +158,9 @@ async fn cancellable(client: &Client, id: &AgentId, job: impl Future<Output = Ap
 
 /// The host has another working folder.
 fn absolute(path: impl AsRef<Path>) -> ApiResult<String> {
+    if let Some(there) = crate::machines::remote_folder(path.as_ref()) {
+        return Ok(there);
+    }
     let path = holdfast_agents::expand_home(&path.as_ref().to_string_lossy(), &caller());
     let absolute = std::path::absolute(&path)
         .map_err(|error| ApiError::new(ErrorCode::Invalid, format!("The path {path:?} is unusable: {error}.")))?;

@@ -40,7 +40,7 @@ pub async fn run(command: Command, paths: Paths, json: bool) -> ApiResult<Exit> 
 }
 
 /// Returns if the user says yes, and otherwise exits.
-async fn require_yes(question: &str) {
+pub async fn require_yes(question: &str) {
     let Some(mut terminal) = Terminal::open() else {
         print::note("holdfast: Nothing was changed. Add --yes to go ahead.");
         Exit::Failed.now()

@@ -13,7 +13,7 @@ pub enum Command {
     Remove {
         /// Its session's id, its branch or its path
         which: String,
-        /// Go ahead although it has uncommitted or unmerged work
+        /// Go ahead although it has uncommitted, ignored or unmerged work
         #[arg(long)]
         yes: bool,
     },
@@ -33,15 +33,16 @@ pub async fn run(command: Command, paths: Paths, json: bool) -> ApiResult<()> {
         Command::Remove { which, yes } => {
             let path = &find(&worktrees, &which)?.path;
             let remove = |confirmed| client.call(RemoveWorktree { session_id: None, path: path.clone(), confirmed });
-            match remove(yes).await {
+            let rescues = match remove(yes).await {
                 Err(unsaved) if unsaved.code == ErrorCode::NeedsConfirmation => {
                     print::note(unsaved.to_string());
                     super::require_yes("Remove it all the same?").await;
-                    remove(true).await?;
+                    remove(true).await?
                 }
                 removed => removed?,
-            }
+            };
             print::note(format!("Removed {path}"));
+            rescues.iter().for_each(print::note);
         }
     }
     Ok(())

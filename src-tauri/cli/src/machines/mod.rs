@@ -40,6 +40,9 @@ enum Command {
         /// Delete this machine's copies of its sessions too
         #[arg(long)]
         delete_copies: bool,
+        /// Go ahead although the copies have messages that were not sent
+        #[arg(long)]
+        yes: bool,
     },
 }
 
@@ -50,8 +53,17 @@ pub async fn run(machines: Machines, paths: Paths, json: bool) -> ApiResult<Exit
             list(client.call(ListMachines {}).await?, json);
             return Ok(Exit::Done);
         }
-        Command::Remove { name, delete_copies } => {
-            client.call(RemoveMachine { name: name.into(), delete_copies }).await?;
+        Command::Remove { name, delete_copies, yes } => {
+            let remove =
+                |confirmed| client.call(RemoveMachine { name: name.as_str().into(), delete_copies, confirmed });
+            match remove(yes).await {
+                Err(unsent) if unsent.code == ErrorCode::NeedsConfirmation => {
+                    print::note(unsent.to_string());
+                    crate::changes::require_yes("Delete them?").await;
+                    remove(true).await?;
+                }
+                removed => removed?,
+            }
             return Ok(Exit::Done);
         }
         Command::Add { name, destination, command } => {

@@ -1,7 +1,7 @@
 //! The checkpoints around each turn.
 
 use holdfast_api::*;
-use holdfast_git::Objects;
+use holdfast_git::{Archive, Objects};
 use holdfast_session::WorkDone;
 
 use super::hooks::push_fact;
@@ -17,7 +17,8 @@ impl Workplace {
         let _files = self.lock_files().await;
         let opened = async {
             let (began_at, repository) = (clock::now().wall, self.repository().await?);
-            let (opening, earlier) = tokio::try_join!(repository.checkpoint(), repository.pushes(began_at))?;
+            let archive = self.archive();
+            let (opening, earlier) = tokio::try_join!(repository.checkpoint(&archive), repository.pushes(began_at))?;
             // Git keeps time in seconds, so a push made just before the turn would pass for one of its own.
             for push in &earlier {
                 self.is_news(push_fact(push)).await?;
@@ -32,7 +33,7 @@ impl Workplace {
                 opening,
                 unreported: Default::default(),
             };
-            self.keep(&repository.objects(), recorded).await
+            self.keep(&repository.objects(&archive), recorded).await
         };
         self.note_failure(opened.await.err(), done).await;
     }
@@ -46,7 +47,8 @@ impl Workplace {
             let recorded = self.host.store.recorded(&self.session.id, &Stretch::Turn { number }).await?;
             let Some(mut recorded) = recorded else { return Ok(None) };
             let repository = self.repository().await?;
-            let (objects, closing) = (repository.objects(), repository.checkpoint().await?);
+            let archive = self.archive();
+            let (objects, closing) = (repository.objects(&archive), repository.checkpoint(&archive).await?);
             if closing != recorded.closing {
                 let step = objects.difference(&recorded.closing, &closing).await?;
                 recorded.count = match recorded.closing == recorded.opening {
@@ -61,7 +63,7 @@ impl Workplace {
                 };
                 let changed = step.files.into_iter().flat_map(|file| file.old_path.into_iter().chain([file.path]));
                 recorded.unreported.extend(changed.filter(|path| !reported.contains(std::path::Path::new(path))));
-                objects.keep(&self.session.id.0, &ref_name(&recorded.stretch, "after"), &closing).await?;
+                self.keep_step(&objects, &recorded.closing.tree, &closing.tree).await;
             }
             let count = recorded.count;
             let moved = Recorded { closing, moved_at: clock::now().wall, ..recorded };
@@ -74,14 +76,25 @@ impl Workplace {
         }
     }
 
-    /// Stores the checkpoints, and keeps their trees from git's garbage collection.
+    /// Stores a new turn or undo. With every step kept, any two of a session's checkpoints can be compared.
     pub(super) async fn keep(&self, objects: &Objects, recorded: Recorded) -> ApiResult<()> {
-        let id = &self.session.id;
-        objects.keep(&id.0, &ref_name(&recorded.stretch, "before"), &recorded.opening).await?;
-        if recorded.closing.tree != recorded.opening.tree {
-            objects.keep(&id.0, &ref_name(&recorded.stretch, "after"), &recorded.closing).await?;
+        let (store, id) = (&self.host.store, &self.session.id);
+        let before = match store.stretches(id).await?.pop() {
+            Some(latest) => Some(self.recorded(&latest.stretch).await?.closing.tree),
+            None => recorded.opening.head.clone(),
+        };
+        if let Some(before) = before {
+            self.keep_step(objects, &before, &recorded.opening.tree).await;
         }
-        self.host.store.record(id, Fact::Recorded(recorded.into())).await
+        self.keep_step(objects, &recorded.opening.tree, &recorded.closing.tree).await;
+        store.record(id, Fact::Recorded(recorded.into())).await
+    }
+
+    /// A checkpoint is of use without this, for as long as the repository has what it borrows.
+    async fn keep_step(&self, objects: &Objects, from: &str, to: &str) {
+        if let Err(error) = objects.keep(from, to).await {
+            tracing::warn!("A checkpoint of session {} depends on its repository: {error}", self.session.id);
+        }
     }
 
     /// The panel has the reason for as long as it lasts, and the transcript has it once.
@@ -99,32 +112,23 @@ impl Workplace {
         }
     }
 
-    /// Gives this fork the checkpoints of the turns that it copied, under refs of its own.
+    /// Gives this fork the checkpoints of the turns that it copied, in an archive of its own.
     pub async fn inherit_checkpoints(&self, source: &SessionId) {
+        let (store, id) = (&self.host.store, &self.session.id);
         let copied = async {
-            for Turn { number, .. } in self.host.store.turns(&self.session.id).await? {
-                if let Some(recorded) = self.host.store.recorded(source, &Stretch::Turn { number }).await? {
-                    self.keep(&self.objects(&recorded.repository).await, recorded).await?;
+            let theirs = Archive::of(&self.host.paths.data, &source.0);
+            if theirs.folder.exists() {
+                self.archive().copy_from(&theirs).await?;
+            }
+            for Turn { number, .. } in store.turns(id).await? {
+                if let Some(recorded) = store.recorded(source, &Stretch::Turn { number }).await? {
+                    store.record(id, Fact::Recorded(recorded.into())).await?;
                 }
             }
             ApiResult::Ok(())
         };
         if let Err(error) = copied.await {
-            tracing::warn!("The fork {} lacks some of its checkpoints: {error}", self.session.id);
+            tracing::warn!("The fork {id} lacks some of its checkpoints: {error}");
         }
-    }
-
-    pub(super) async fn release_checkpoints(&self) -> ApiResult<()> {
-        for repository in self.host.store.checkpoint_repositories(&self.session.id).await? {
-            self.objects(&repository).await.release(&self.session.id.0).await?;
-        }
-        Ok(())
-    }
-}
-
-fn ref_name(stretch: &Stretch, end: &str) -> String {
-    match stretch {
-        Stretch::Turn { number } | Stretch::Since { turn: number } => format!("turn-{number}-{end}"),
-        Stretch::Undo { number } => format!("undo-{number}-{end}"),
     }
 }

@@ -49,7 +49,7 @@ pub async fn work(host: Arc<Host>, session: SessionSummary, caller: Option<Arc<C
 
 pub async fn forget(host: Arc<Host>, session: SessionSummary) {
     let place = Workplace::new(host, session, None);
-    for error in [place.release_checkpoints().await, place.leave_worktree().await].into_iter().filter_map(Result::err) {
-        tracing::warn!("Something of session {} stays in its repository: {error}", place.session.id);
+    for error in [place.archive().delete().await, place.leave_worktree().await].into_iter().filter_map(Result::err) {
+        tracing::warn!("Something of session {} was not cleared away: {error}", place.session.id);
     }
 }

@@ -64,7 +64,7 @@ impl Workplace {
         let latest = latest.filter(|latest| matches!(stretch, Stretch::Since { .. }) || latest == stretch);
         let closing = match latest {
             Some(Stretch::Turn { .. }) if live && self.session.status == Status::Running => {
-                self.repository().await?.checkpoint().await?
+                self.repository().await?.checkpoint(&self.archive()).await?
             }
             Some(latest) => self.recorded(&latest).await?.closing,
             None => first.closing,
@@ -111,7 +111,10 @@ impl Workplace {
         let (objects, opening, closing) = self.ends(stretch, true).await?;
         let patch = objects.patch(&opening, &closing).await?;
         if patch.len() > LARGEST_PATCH {
-            let message = format!("The patch is too large to send. Run `git diff {} {}`.", opening.tree, closing.tree);
+            let (archive, from, to) = (self.archive().folder, opening.tree, closing.tree);
+            let message = format!(
+                "The patch is too large to send. Run `GIT_ALTERNATE_OBJECT_DIRECTORIES={archive:?} git diff {from} {to}`."
+            );
             return Err(ApiError::new(ErrorCode::TooLarge, message));
         }
         Ok(BASE64_STANDARD.encode(patch))

@@ -27,7 +27,8 @@ impl Workplace {
         let repository = self.repository().await?;
         for part in stretches.iter().rev() {
             let recorded = self.recorded(part).await?;
-            let files = repository.objects().difference(&recorded.opening, &recorded.closing).await?.files;
+            let files =
+                repository.objects(&self.archive()).difference(&recorded.opening, &recorded.closing).await?.files;
             for ChangedFile { path, old_path, .. } in files {
                 // A rename is undone whole, by either of its names.
                 let names = Vec::from_iter(old_path.into_iter().chain([path]));
@@ -44,7 +45,7 @@ impl Workplace {
             return Err(ApiError::new(ErrorCode::NotFound, message));
         }
         let spans: Vec<_> = parts.iter().map(|part| (&part.opening, &part.closing)).collect();
-        let reversal = repository.plan_undo(&spans, |path| changed.contains(path)).await?;
+        let reversal = repository.plan_undo(&self.archive(), &spans, |path| changed.contains(path)).await?;
         let files =
             reversal.files().map(|(path, action)| UndoFile { reported: !unreported.contains(&path), path, action });
         let files = files.collect();
@@ -75,7 +76,7 @@ impl Workplace {
         let number =
             1 + earlier.iter().filter(|earlier| matches!(earlier.stretch, Stretch::Undo { .. })).count() as u32;
         let (objects, opening, closing, now) =
-            (repository.objects(), reversal.now.clone(), reversal.result(), clock::now().wall);
+            (repository.objects(&self.archive()), reversal.now.clone(), reversal.result(), clock::now().wall);
         let recorded = Recorded {
             stretch: Stretch::Undo { number },
             repository: repository.common.to_string_lossy().into(),
@@ -86,8 +87,6 @@ impl Workplace {
             closing,
             unreported: BTreeSet::new(),
         };
-        // If the files cannot be kept as they are now, the undo could not be undone, so it is not made.
-        objects.keep(&self.session.id.0, "before-latest-undo", &recorded.opening).await?;
         reversal.apply().await?;
         self.keep(&objects, recorded).await?;
         // Git removes a folder that it has emptied, also the one that the agent works in.

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use holdfast_api::*;
-use holdfast_git::{Objects, Repository, Variables};
+use holdfast_git::{Archive, Objects, Repository, Variables};
 use holdfast_session::Command;
 use tokio::sync::{OnceCell, OwnedMutexGuard};
 
@@ -86,9 +86,13 @@ impl Workplace {
         self.host.repository(self.caller.as_ref(), &self.session.cwd).await
     }
 
+    pub(super) fn archive(&self) -> Archive {
+        Archive::of(&self.host.paths.data, &self.session.id.0)
+    }
+
     pub(super) async fn objects(&self, git_folder: &str) -> Objects {
         let folder = if self.root().is_ok() { &self.session.cwd } else { git_folder };
-        Objects::new(git_folder.into(), self.host.variables(self.caller.as_ref(), folder).await)
+        Objects::new(git_folder.into(), self.archive(), self.host.variables(self.caller.as_ref(), folder).await)
     }
 
     /// Keeps a checkpoint and an undo, or two undos, from overlapping.

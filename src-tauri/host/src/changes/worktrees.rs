@@ -13,6 +13,9 @@ use crate::host::Host;
 use crate::store::changes::{Fact, WorktreeSetup};
 
 const FOLDER: &str = "worktrees";
+/// Takes the repositories inside a worktree that is removed.
+const SHELTER: &str = "rescued";
+const MOST_NAMES: usize = 50;
 const WORDS_IN_BRANCH: usize = 5;
 const STOP_CHECK: Duration = Duration::from_millis(250);
 
@@ -82,7 +85,12 @@ impl Host {
         Ok(self.store.worktrees().await?.into_iter().map(fill).collect())
     }
 
-    pub async fn remove_worktree(self: &Arc<Self>, path: &str, confirmed: bool, caller: &Arc<Caller>) -> ApiResult<()> {
+    pub async fn remove_worktree(
+        self: &Arc<Self>,
+        path: &str,
+        confirmed: bool,
+        caller: &Arc<Caller>,
+    ) -> ApiResult<Vec<String>> {
         let unknown = format!("Holdfast made no worktree at {path}. `holdfast worktree list` shows them all.");
         let worktree = self.worktrees().await?.into_iter().find(|worktree| worktree.path == path);
         let worktree = worktree.ok_or_else(|| ApiError::new(ErrorCode::NotFound, unknown))?;
@@ -93,46 +101,64 @@ impl Host {
                 return Err(ApiError::new(ErrorCode::Busy, message));
             }
         }
-        self.discard(&worktree, confirmed, Some(caller)).await?;
+        let rescues = self.discard(&worktree, confirmed, Some(caller)).await?;
         for id in &worktree.sessions {
             let text = format!(
                 "You removed the worktree of {}. This session can be read, but not continued.",
                 worktree.branch
             );
             self.command(id, Command::Release, None).await?;
-            self.command(id, Command::Remark { level: Level::Info, text, detail: None, for_agent: None }, None).await?;
+            let detail = (!rescues.is_empty()).then(|| rescues.join("\n"));
+            self.command(id, Command::Remark { level: Level::Info, text, detail, for_agent: None }, None).await?;
         }
-        Ok(())
+        Ok(rescues)
     }
 
-    async fn discard(&self, worktree: &Worktree, confirmed: bool, caller: Option<&Arc<Caller>>) -> ApiResult<()> {
+    async fn discard(
+        &self,
+        worktree: &Worktree,
+        confirmed: bool,
+        caller: Option<&Arc<Caller>>,
+    ) -> ApiResult<Vec<String>> {
         let Worktree { path, project, branch, .. } = worktree;
-        if Path::new(path).exists() && !confirmed {
-            require_saved(self.repository(caller, path).await?.unsaved_work(branch).await?, branch)?;
+        let (folder, mut rescues) = (Path::new(path), Vec::new());
+        if folder.exists() || Path::new(project).exists() {
+            let repository = self.repository(caller, project).await?;
+            if !confirmed {
+                require_saved(repository.unsaved_work(folder, branch).await?, branch)?;
+            }
+            rescues = repository.remove_worktree(folder, branch, &self.paths.data.join(SHELTER)).await?;
         }
-        if Path::new(path).exists() || Path::new(project).exists() {
-            self.repository(caller, project).await?.remove_worktree(Path::new(path), branch).await?;
-        }
-        self.store.record(&SessionId::default(), Fact::WorktreeRemoved(path.clone())).await
+        self.store.record(&SessionId::default(), Fact::WorktreeRemoved(path.clone())).await.map(|()| rescues)
     }
 }
 
-fn require_saved(UnsavedWork { uncommitted, unmerged }: UnsavedWork, branch: &str) -> ApiResult<()> {
-    let mut losses = Vec::new();
-    if !uncommitted.is_empty() {
-        losses.push(format!("uncommitted changes to {}, which would be lost", counted(uncommitted.len(), "file")));
-    }
-    if unmerged > 0 {
-        losses.push(format!(
-            "{} not merged anywhere (what is on {branch} stays there)",
-            counted(unmerged as usize, "commit")
-        ));
-    }
-    if losses.is_empty() {
+/// What git ignores can be results or keys as well as a build, so that counts too.
+fn require_saved(unsaved: UnsavedWork, branch: &str) -> ApiResult<()> {
+    let UnsavedWork { uncommitted, ignored, unmerged, adrift, unpushed_inside } = unsaved;
+    let (files, commits) = (counted(uncommitted.len(), "file"), counted(unmerged as usize, "commit"));
+    let findings = [
+        (!uncommitted.is_empty(), format!("uncommitted changes to {files}, which would be lost")),
+        (!ignored.is_empty(), "files that git ignores, which would be lost".into()),
+        (unmerged > 0, format!("{commits} not merged anywhere (what is on {branch} stays there)")),
+        (adrift, "commits on no branch, which would be given one".into()),
+        (
+            !unpushed_inside.is_empty(),
+            format!("unpushed commits in {}, which would be kept", unpushed_inside.join(", ")),
+        ),
+    ];
+    let findings: Vec<_> = findings.into_iter().filter_map(|(applies, words)| applies.then_some(words)).collect();
+    if findings.is_empty() {
         return Ok(());
     }
-    let message = format!("This worktree has {}.", losses.join(", and "));
-    Err(ApiError::new(ErrorCode::NeedsConfirmation, message).with_detail(uncommitted.join("\n")))
+    let mut names: Vec<_> =
+        uncommitted.into_iter().chain(ignored.iter().map(|name| format!("{name} (ignored)"))).collect();
+    if names.len() > MOST_NAMES {
+        let rest = names.drain(MOST_NAMES..).count();
+        names.push(format!("and {rest} more"));
+    }
+    let message = format!("This worktree has {}.", findings.join("; "));
+    Err(ApiError::new(ErrorCode::NeedsConfirmation, message).with_detail(names.join("\n")))
 }
 
 impl Workplace {
@@ -195,12 +221,9 @@ impl Workplace {
         if sessions.iter().any(|other| other.id != self.session.id && works_in(other, &worktree)) {
             return Ok(());
         }
-        // Nobody is asked here, and what git ignores can be results or keys as well as a build.
-        if Path::new(&worktree.path).exists()
-            && self.host.repository(None, &worktree.path).await?.has_ignored_files().await?
-        {
-            return Ok(());
+        match self.host.discard(&worktree, false, None).await {
+            Err(unsaved) if unsaved.code == ErrorCode::NeedsConfirmation => Ok(()),
+            removed => removed.map(drop),
         }
-        self.host.discard(&worktree, false, None).await
     }
 }

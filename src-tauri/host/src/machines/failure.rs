@@ -100,7 +100,7 @@ impl Attempt<'_> {
     }
 
     fn needs_install(&self, cause: String) -> Failure {
-        let theirs = self.stderr.lines().find_map(|line| line.strip_prefix(PLATFORM)).map(str::trim);
+        let theirs = self.stderr.lines().find_map(|line| Some(line.split_once(PLATFORM)?.1.trim()));
         let (next, remedy) = match theirs.filter(|_| matches!(self.reach, Reach::Ssh { .. })) {
             Some(theirs) if theirs == self.platform => {
                 ("This machine's program can be copied over.".into(), Remedy::Install)
@@ -112,7 +112,12 @@ impl Attempt<'_> {
     }
 
     fn failure(&self, message: String, remedy: Remedy) -> Failure {
-        let lines: Vec<_> = self.stderr.lines().filter(|line| !line.starts_with(PLATFORM)).collect();
+        let lines: Vec<_> = self
+            .stderr
+            .lines()
+            .filter_map(|line| line.split(PLATFORM).next())
+            .filter(|line| !line.is_empty())
+            .collect();
         Failure { problem: unreachable(message).with_detail(lines.join("\n")), remedy }
     }
 }

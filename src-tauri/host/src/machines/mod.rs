@@ -11,6 +11,7 @@ mod setup;
 mod shown;
 mod topics;
 mod transport;
+mod unanswered;
 mod unsent;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};

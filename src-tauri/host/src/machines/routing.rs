@@ -125,7 +125,10 @@ impl Host {
     pub async fn on_machine(&self, machine: &MachineName, request: Request) -> ApiResult<Value> {
         self.machines.first_try(Some(machine), REQUEST_PATIENCE).await;
         let link = self.machines.table().client(machine)?;
-        self.ask_machine(machine, &link, request).await
+        match request {
+            Request::CreateSession(request) => self.create_on(machine, &link, request).await,
+            request => self.ask_machine(machine, &link, request).await,
+        }
     }
 
     /// An answer about a session that has since been recreated or has moved reaches nobody.
@@ -142,7 +145,7 @@ impl Host {
     }
 
     /// A new session is listed here before its maker hears of it, so that the maker's next request finds it.
-    async fn ask_machine(
+    pub(super) async fn ask_machine(
         &self,
         machine: &MachineName,
         link: &holdfast_client::Client,

@@ -9,7 +9,7 @@ use tokio::time::Instant;
 use super::failure::Remedy;
 use super::{Entry, LIST_PATIENCE, Link, Machines, Peer, Table, link, transport};
 use crate::host::Host;
-use crate::store::{CopyChange, Standing};
+use crate::store::{Copy, CopyChange, Standing};
 
 const LONGEST_NAME: usize = 32;
 
@@ -21,6 +21,17 @@ fn check_name(name: &str) -> ApiResult<()> {
     let message =
         format!("A machine's name is up to {LONGEST_NAME} letters, digits, dots and dashes, such as gpu-box.");
     Err(ApiError::new(ErrorCode::Invalid, message))
+}
+
+fn require_sent<'a>(copies: impl Iterator<Item = &'a Copy>, name: &MachineName) -> ApiResult<()> {
+    let lines =
+        |copy: &'a Copy| copy.unsent.items.iter().map(|item| format!("{}: {}", copy.summary.title, item.message.text));
+    let unsent: Vec<_> = copies.flat_map(lines).collect();
+    if unsent.is_empty() {
+        return Ok(());
+    }
+    let message = format!("These messages have not reached {name}, and would be deleted with the copies.");
+    Err(ApiError::new(ErrorCode::NeedsConfirmation, message).with_detail(unsent.join("\n")))
 }
 
 impl Table {
@@ -54,6 +65,18 @@ impl Machines {
         self.until(|table| !matches!(table.entry(name), Ok(Entry { link: Link::Connecting { .. }, .. }))).await;
         let table = self.table();
         Ok(table.described(table.entry(name)?))
+    }
+
+    /// What an editor needs to reach a machine's files.
+    pub fn destination(&self, name: &MachineName) -> ApiResult<String> {
+        match &self.table().entry(name)?.peer.reach {
+            Reach::Ssh { destination } => Ok(destination.clone()),
+            Reach::Command { .. } => {
+                let message =
+                    format!("The file is on {name}, which is not reached over SSH, so the editor here cannot open it.");
+                Err(ApiError::new(ErrorCode::Invalid, message))
+            }
+        }
     }
 
     pub fn close(&self) {
@@ -123,11 +146,15 @@ impl Host {
         }
     }
 
-    pub async fn remove_machine(&self, RemoveMachine { name, delete_copies }: RemoveMachine) -> ApiResult<()> {
+    pub async fn remove_machine(&self, request: RemoveMachine) -> ApiResult<()> {
+        let RemoveMachine { name, delete_copies, confirmed } = request;
         let _alone = self.machines.writing.lock().await;
         let (peer, updates) = {
             let table = self.machines.table();
             let its_own = table.copies.iter().filter(|(_, copy)| copy.machine == name);
+            if delete_copies && !confirmed {
+                require_sent(its_own.clone().map(|(_, copy)| copy), &name)?;
+            }
             let update = |(id, copy): (&SessionId, _)| {
                 (id.clone(), (!delete_copies).then(|| table.demoted(copy, Standing::Lost)))
             };

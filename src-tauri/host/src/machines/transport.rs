@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use holdfast_api::*;
 use holdfast_client::{Client, Link};
-use tokio::io::{AsyncRead, AsyncReadExt};
+use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
 use tokio::process::{Child, Command};
 use tokio::sync::watch;
 use tokio::time::timeout;
@@ -19,14 +19,31 @@ const STDERR_BYTES: usize = 4096;
 /// A write of this size that goes through shows that the other end reads; a small one only fills a buffer.
 const BULK_BYTES: usize = 4096;
 
-/// There is no terminal to ask at, and a forward or a command from the user's config is meant for their own logins.
-const SSH_OPTIONS: [&str; 4] = ["BatchMode=yes", "ConnectTimeout=15", "ClearAllForwardings=yes", "RemoteCommand=none"];
+/// There is no terminal to ask at. What the user's config forwards or runs is meant for their own logins, not for a
+/// link that stays open to agents that nobody watches.
+const SSH_OPTIONS: &[&str] = &[
+    "BatchMode=yes",
+    "ConnectTimeout=15",
+    "ClearAllForwardings=yes",
+    "ForwardAgent=no",
+    "ForwardX11=no",
+    "Tunnel=no",
+    "PermitLocalCommand=no",
+    "RemoteCommand=none",
+    // It uses a shared connection that exists. One of its own would take the user's logins down with the link.
+    "ControlMaster=no",
+    // A failure is told by ssh's words, which QUIET withholds and DEBUG buries.
+    "LogLevel=ERROR",
+];
+
+/// How the names begin of what `SendEnv` could pass on and ssh has no use for. No option takes a `SendEnv` back.
+const NOT_SENT: [&str; 4] = ["LANG", "LC_", "TZ", "HOLDFAST_"];
 
 /// A command over SSH gets no login shell's PATH, so the usual places are added.
 const FIND: &str = r#"PATH="$HOME/.local/bin:$PATH:$HOME/.cargo/bin:/usr/local/bin:/opt/homebrew/bin""#;
 
-/// The program is put in place only once it has run there.
-const INSTALL: &str = r#"set -e; mkdir -p "$HOME/.local/bin"; cd "$HOME/.local/bin"; new=.holdfast.$$; trap "rm -f $new" EXIT; cat > $new; chmod 755 $new; ./$new --version; mv -f $new holdfast"#;
+/// The program is put in place only once all its `$size` bytes have come, and it has run there.
+const INSTALL: &str = r#"set -e; mkdir -p "$HOME/.local/bin"; cd "$HOME/.local/bin"; new=.holdfast.$$; trap "rm -f $new" EXIT; cat > $new; [ $(wc -c < $new) -eq $size ]; chmod 755 $new; ./$new --version; mv -f $new holdfast"#;
 
 /// Dropping it ends the program.
 pub struct Transport {
@@ -39,6 +56,11 @@ pub struct Transport {
 /// The script holds no single quote, so any login shell passes it to `sh` as it is.
 fn ssh(destination: &str, script: &str) -> Command {
     let mut ssh = Command::new("ssh");
+    for (name, _) in std::env::vars_os() {
+        if NOT_SENT.iter().any(|start| name.as_encoded_bytes().starts_with(start.as_bytes())) {
+            ssh.env_remove(name);
+        }
+    }
     ssh.arg("-T").args(SSH_OPTIONS.iter().flat_map(|option| ["-o", option]));
     ssh.args(["--", destination, &format!("sh -c '{script}'")]);
     ssh
@@ -92,7 +114,8 @@ pub async fn open(name: &MachineName, reach: &Reach) -> Result<Transport, Failur
     let writer = InspectWriter::new(program.stdin.take().expect(piped), move |bytes: &[u8]| {
         written.send_if_modified(|()| bytes.len() >= BULK_BYTES);
     });
-    let version = match timeout(GREETING_PATIENCE, Link::over(reader, writer)).await {
+    let greeted = async { Link::over(past_chatter(reader).await?, writer).await };
+    let version = match timeout(GREETING_PATIENCE, greeted).await {
         Ok(Some(link)) if link.host.version == VERSION => {
             return Ok(Transport { client: Client::over(link), traffic, _program: program });
         }
@@ -100,12 +123,27 @@ pub async fn open(name: &MachineName, reach: &Reach) -> Result<Transport, Failur
         Err(_) => return Err(Failure::silent(name)),
     };
 
-    // Its stdin is closed now. A shared SSH connection that it started keeps its stderr open, hence the limit.
+    // Its stdin is closed now. A proxy command that it started may keep its stderr open, hence the limit.
     let status = timeout(Duration::from_secs(2), program.wait()).await.ok().and_then(|status| status.ok()?.code());
     timeout(Duration::from_millis(200), stderr.wait_for(|_| false)).await.ok();
     let stderr = String::from_utf8_lossy(&stderr.borrow()).into_owned();
     let attempt = Attempt { name, reach, stderr: &stderr, platform: &platform().await };
     Err(version.map_or_else(|| attempt.ended(status), |version| attempt.other_version(&version)))
+}
+
+/// Skips to a line that may be the greeting. What a shell's start-up files print before it need not be UTF-8.
+async fn past_chatter<R: AsyncRead + Unpin>(stream: R) -> Option<BufReader<R>> {
+    let (mut stream, mut at_line_start) = (BufReader::new(stream), true);
+    loop {
+        let bytes = stream.fill_buf().await.ok().filter(|bytes| !bytes.is_empty())?;
+        if at_line_start && bytes[0] == b'{' {
+            return Some(stream);
+        }
+        let end = bytes.iter().position(|byte| *byte == b'\n');
+        let length = end.map_or(bytes.len(), |end| end + 1);
+        at_line_start = end.is_some();
+        stream.consume(length);
+    }
 }
 
 /// Copies this machine's `holdfast` to `~/.local/bin` there.
@@ -115,7 +153,9 @@ pub async fn install(name: &MachineName, destination: &str) -> ApiResult<()> {
         ApiError::new(ErrorCode::Unreachable, message)
     };
     let program = std::fs::File::open(holdfast_client::host_program()?).map_err(|error| failed(&error))?;
-    let copying = spawn(ssh(destination, INSTALL), program.into()).map_err(|failure| failure.problem)?;
+    let size = program.metadata().map_err(|error| failed(&error))?.len();
+    let copying = spawn(ssh(destination, &format!("size={size}; {INSTALL}")), program.into())
+        .map_err(|failure| failure.problem)?;
     let output =
         timeout(INSTALL_PATIENCE, copying.wait_with_output()).await.map_err(|_| failed(&"it took too long"))?;
     match output.map_err(|error| failed(&error))? {

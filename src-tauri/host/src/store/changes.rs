@@ -117,10 +117,6 @@ impl Store {
         attempt(async { Ok(query_scalar(sql).bind(key).fetch_all(&self.readers).await?) }).await
     }
 
-    pub async fn checkpoint_repositories(&self, session: &SessionId) -> ApiResult<Vec<String>> {
-        self.texts("SELECT DISTINCT repository FROM checkpoints WHERE session_id = ?", &session.0).await
-    }
-
     pub async fn checkpoint_failure(&self, session: &SessionId) -> ApiResult<Option<String>> {
         Ok(self.texts("SELECT problem FROM checkpoint_failures WHERE session_id = ?", &session.0).await?.pop())
     }
