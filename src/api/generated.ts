@@ -577,9 +577,9 @@ problem: ApiError | null, };
 export type OnMachine = { machine: MachineName, request: Request, };
 
 /**
- * `path` is absolute, and `line` counts from 1.
+ * `path` is absolute, and `line` counts from 1. The editor is this machine's, also for a file on `machine`.
  */
-export type OpenInEditor = { path: string, line: number | null, };
+export type OpenInEditor = { path: string, line: number | null, machine?: MachineName | null, };
 
 /**
  * Pushes first.
@@ -787,11 +787,12 @@ export type RemoveAgent = { id: AgentId, };
 
 /**
  * Its sessions go on there. Copies that are not deleted stay, read-only.
+ * Deleting messages that have not been sent needs `confirmed`.
  */
-export type RemoveMachine = { name: MachineName, deleteCopies: boolean, };
+export type RemoveMachine = { name: MachineName, deleteCopies: boolean, confirmed: boolean, };
 
 /**
- * `needs_confirmation` if it has uncommitted or unmerged work.
+ * `needs_confirmation` if it has anything that nothing else does. The reply says where commits were kept.
  */
 export type RemoveWorktree = { sessionId?: SessionId | null, path: string, confirmed: boolean, };
 
@@ -923,7 +924,7 @@ value: JsonValue, };
 /**
  * Every setting, with its default where the file has none.
  */
-export type SettingValues = { defaultAgent: AgentId | null, editor: string | null, theme: Theme, notifications: boolean, registry: string | null, 
+export type SettingValues = { defaultAgent: AgentId | null, editor: string | null, remoteEditor: string | null, theme: Theme, notifications: boolean, registry: string | null, 
 /**
  * By their keys under `[hold]`, as one would write them: `24h`.
  */
@@ -942,7 +943,11 @@ export type SetupState = { settingsPath: string,
 /**
  * Null while the file has a mistake. There are no `agents` then either.
  */
-settings: SettingValues | null, problem: ApiError | null, agents: Array<AgentSetup>, jobs: { [key in AgentId]: AgentJob }, };
+settings: SettingValues | null, problem: ApiError | null, agents: Array<AgentSetup>, jobs: { [key in AgentId]: AgentJob }, 
+/**
+ * Until the next job of that agent.
+ */
+installFailures: { [key in AgentId]: ApiError }, };
 
 /**
  * Answered once signed in. A terminal's screen is in the `agents` topic.
@@ -1183,7 +1188,7 @@ export type Requests = {
   list_project_commands: { params: ListProjectCommands, reply: Array<ProjectCommand> },
   trust_command: { params: TrustCommand, reply: null },
   list_worktrees: { params: ListWorktrees, reply: Array<Worktree> },
-  remove_worktree: { params: RemoveWorktree, reply: null },
+  remove_worktree: { params: RemoveWorktree, reply: Array<string> },
   get_note: { params: GetNote, reply: NoteState },
   write_note: { params: WriteNote, reply: null },
   list_agents: { params: ListAgents, reply: Array<AgentInfo> },
