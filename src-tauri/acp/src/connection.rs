@@ -127,6 +127,7 @@ async fn open(start: SessionStart, slot: &mut Option<Wire>) -> ApiResult<(Dialec
             memory_lost: opened.memory_lost,
             can_steer: abilities.can_steer,
             can_fork: abilities.can_fork,
+            goes_on_unasked: abilities.codex,
             accepts_images: abilities.accepts_images,
         },
     );

@@ -13,6 +13,7 @@ use holdfast_session::{AgentEvent, CallId, ToolPatch, ToolUpdate};
 use tokio::time::Instant;
 
 use crate::dialect::trailer::{self, End};
+use crate::off_thread;
 
 /// Of more than this at once, only the start of the file and the end are read.
 const HEAD_BYTES: u64 = 256 << 10;
@@ -26,6 +27,7 @@ const SLOW: Duration = Duration::from_secs(1);
 const TRAILER_PATIENCE: Duration = Duration::from_millis(500);
 
 const READ_PATIENCE: Duration = Duration::from_secs(2);
+const TOO_SLOW: &str = "reading its file took too long";
 
 /// The agent may name the file a moment before it makes it.
 const APPEARS_WITHIN: Duration = Duration::from_secs(2);
@@ -66,7 +68,9 @@ impl OutputFiles {
         let plain = path.is_absolute() && !path.components().any(|part| part == Component::ParentDir);
         if !plain || !path.ends_with(&expected) || expected.components().count() != 3 || expected.is_absolute() {
             events.push(given_up(call, "the agent named a file outside this task's folder"));
-        } else if !self.hung {
+        } else if self.hung {
+            events.push(given_up(call, TOO_SLOW));
+        } else {
             self.followed
                 .insert(task, Followed { call, path, file: None, position: 0, since: Instant::now(), end: None });
             (self.pause, self.next_read) = (BRISK, Instant::now());
@@ -79,7 +83,7 @@ impl OutputFiles {
 
     pub async fn read_all(&mut self, events: &mut Vec<AgentEvent>) {
         let followed = self.followed.drain().collect();
-        let news = self.read(followed).await;
+        let news = self.read(followed, Instant::now() + READ_PATIENCE).await;
         let flood =
             news.iter().any(|event| matches!(event, AgentEvent::Tool { update: ToolUpdate::OutputSkipped(_), .. }));
         self.pause = if flood {
@@ -95,12 +99,12 @@ impl OutputFiles {
 
     /// The last read of a task that has ended. Gives what its trailer says.
     pub async fn finish(&mut self, task: &TaskId, expect_trailer: bool, events: &mut Vec<AgentEvent>) -> Option<End> {
-        let deadline = Instant::now() + TRAILER_PATIENCE;
+        let began = Instant::now();
         let mut followed = self.followed.remove_entry(task)?;
         loop {
-            events.extend(self.read(vec![followed]).await);
+            events.extend(self.read(vec![followed], began + READ_PATIENCE).await);
             followed = self.followed.remove_entry(task)?;
-            if followed.1.end.is_some() || !expect_trailer || Instant::now() > deadline {
+            if followed.1.end.is_some() || !expect_trailer || began.elapsed() > TRAILER_PATIENCE {
                 return followed.1.end;
             }
             tokio::time::sleep(Duration::from_millis(10)).await;
@@ -108,9 +112,12 @@ impl OutputFiles {
     }
 
     /// The files go to another thread with the read, so one that returns late has nothing to change.
-    async fn read(&mut self, mut files: Vec<(TaskId, Followed)>) -> Vec<AgentEvent> {
+    async fn read(&mut self, mut files: Vec<(TaskId, Followed)>, deadline: Instant) -> Vec<AgentEvent> {
+        if files.is_empty() {
+            return Vec::new();
+        }
         let calls: Vec<_> = files.iter().map(|(_, followed)| followed.call.clone()).collect();
-        let reading = tokio::task::spawn_blocking(move || {
+        let reading = off_thread(move || {
             let mut events = Vec::new();
             files.retain_mut(|(_, followed)| {
                 let read = followed.read(&mut events);
@@ -118,13 +125,13 @@ impl OutputFiles {
             });
             (files, events)
         });
-        if let Ok(Ok((files, events))) = tokio::time::timeout(READ_PATIENCE, reading).await {
+        if let Ok((files, events)) = tokio::time::timeout_at(deadline, reading).await {
             self.followed.extend(files);
             return events;
         }
         self.hung = true;
         let others = self.followed.drain().map(|(_, followed)| followed.call);
-        calls.into_iter().chain(others).map(|call| given_up(call, "reading its file took too long")).collect()
+        calls.into_iter().chain(others).map(|call| given_up(call, TOO_SLOW)).collect()
     }
 }
 
@@ -199,4 +206,43 @@ fn open(path: &Path) -> io::Result<File> {
 
 fn not_regular() -> io::Error {
     io::Error::other("the agent named something that is not a plain file")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn said(events: &[AgentEvent]) -> String {
+        format!("{events:?}")
+    }
+
+    /// The runtime's one blocking thread is kept busy, so the read is stuck as it would be on a dead network mount.
+    #[test]
+    fn a_read_that_hangs_is_given_up_on_and_changes_nothing_when_it_returns() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("s/tasks/build.output");
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, "late words\n\n[exited with code 3]\n").unwrap();
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_time().max_blocking_threads(1).build();
+        runtime.unwrap().block_on(async {
+            let (release, released) = std::sync::mpsc::channel::<()>();
+            tokio::task::spawn_blocking(move || released.recv());
+            let (mut files, mut events, task) = (OutputFiles::new(), Vec::new(), TaskId::from("build"));
+            files.follow("s", task.clone(), "build", CallId::default(), path.clone(), &mut events);
+
+            let last_read = tokio::time::timeout(READ_PATIENCE * 10, files.finish(&task, true, &mut events)).await;
+            assert_eq!(last_read, Ok(None));
+            assert!(events.len() == 1 && said(&events).contains(TOO_SLOW), "{events:?}");
+
+            drop(release);
+            // The thread takes its work in order, so the stuck read has returned after this.
+            off_thread(|| ()).await;
+            events.clear();
+            files.read_all(&mut events).await;
+            assert_eq!((files.next_read(), &events[..]), (None, &[][..]));
+
+            files.follow("s", task, "build", CallId::default(), path, &mut events);
+            assert!(said(&events).contains(TOO_SLOW), "a later task's card says why it has no output");
+        });
+    }
 }

@@ -6,14 +6,18 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use holdfast_acp::off_thread;
 use holdfast_api::*;
 
 use crate::host::Host;
-use crate::search::aside;
 
 /// An upload younger than this may be in a draft or an unsent message on another machine, which this host cannot see.
 const GRACE: Duration = Duration::from_secs(90 * 24 * 60 * 60);
 const LONGEST_NAME: usize = 200;
+
+/// Of one message. Its images go to the agent in one frame.
+const MOST_ATTACHMENTS: usize = 200;
+const MOST_BYTES: u64 = 100_000_000;
 
 /// A name that is one part of a path on every system. A long one keeps its end, which has the extension.
 fn file_name(name: &str) -> String {
@@ -35,9 +39,9 @@ fn storage(name: &str, error: std::io::Error) -> ApiError {
 
 fn store(folder: &Path, name: &str, data: &str) -> ApiResult<Attachment> {
     let unreadable = |error| ApiError::new(ErrorCode::Invalid, format!("“{name}” did not arrive as Base64: {error}"));
-    let bytes = BASE64_STANDARD.decode(data).map_err(unreadable)?;
-    let size = bytes.len() as u64;
+    let size = data.trim_end_matches('=').len() as u64 * 3 / 4;
     check_attachment_size(name, size)?;
+    let bytes = BASE64_STANDARD.decode(data).map_err(unreadable)?;
     let (id, name) = (uuid::Uuid::new_v4().to_string(), file_name(name));
     let folder = folder.join(&id);
     let written = std::fs::create_dir_all(&folder).and_then(|()| std::fs::write(folder.join(&name), &bytes));
@@ -62,24 +66,33 @@ impl Host {
 
     pub async fn upload_attachment(&self, name: String, data: String) -> ApiResult<Attachment> {
         let folder = self.uploads();
-        aside(move || store(&folder, &name, &data)).await?
+        off_thread(move || store(&folder, &name, &data)).await
     }
 
     pub async fn read_attachment(&self, id: &AttachmentId, name: &str) -> ApiResult<String> {
         let (path, _) = self.upload(id, name)?;
-        let data = aside(move || std::fs::read(path).map(|bytes| BASE64_STANDARD.encode(bytes))).await?;
+        let data = off_thread(move || std::fs::read(path).map(|bytes| BASE64_STANDARD.encode(bytes))).await;
         data.map_err(|error| storage(name, error))
     }
 
     pub fn check_attachments(&self, message: &Message) -> ApiResult<()> {
+        let too_large = |limit: String| {
+            let message =
+                format!("A message takes at most {limit}. Send some with the next, or give the agent their paths.");
+            Err(ApiError::new(ErrorCode::TooLarge, message))
+        };
+        if message.attachments.len() > MOST_ATTACHMENTS {
+            return too_large(format!("{MOST_ATTACHMENTS} attachments"));
+        }
+        let mut total = 0;
         for attachment in &message.attachments {
-            if let Attachment::Stored { id, name, size, .. } = attachment
-                && self.upload(id, name)?.1 != *size
-            {
+            let Attachment::Stored { id, name, size, .. } = attachment else { continue };
+            if self.upload(id, name)?.1 != *size {
                 return Err(not_uploaded(name));
             }
+            total += size;
         }
-        Ok(())
+        if total > MOST_BYTES { too_large(format!("{} MB of attachments", MOST_BYTES / 1_000_000)) } else { Ok(()) }
     }
 
     pub async fn sweep_attachments(&self) {
@@ -95,7 +108,7 @@ impl Host {
             entries => entries.map_err(|error| storage("attachments", error))?,
         };
         let in_use = self.store.uploads_in_use(None).await?;
-        aside(move || {
+        off_thread(move || {
             for entry in entries.flatten() {
                 let id = AttachmentId::from(entry.file_name().to_string_lossy());
                 let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
@@ -107,7 +120,8 @@ impl Host {
                 }
             }
         })
-        .await
+        .await;
+        Ok(())
     }
 }
 

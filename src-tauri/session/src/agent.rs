@@ -2,6 +2,7 @@
 
 use holdfast_api::*;
 
+use crate::limits::Limit;
 use crate::turn::TurnEnd;
 use crate::wording::names;
 use crate::*;
@@ -9,7 +10,7 @@ use crate::*;
 pub(crate) enum Agent {
     Absent,
     Starting,
-    Ready { can_steer: bool, idle_since: Option<Uptime> },
+    Ready { can_steer: bool, goes_on_unasked: bool, idle_since: Option<Uptime> },
     Closing(Closing),
 }
 
@@ -20,6 +21,7 @@ pub(crate) enum Closing {
     /// A Stop or the cap.
     Stopped,
     HostStopping,
+    PastLimit(Limit),
 }
 
 impl Session {
@@ -108,7 +110,8 @@ impl Session {
         if !matches!(self.agent, Agent::Starting) {
             return;
         }
-        self.agent = Agent::Ready { can_steer: ready.can_steer, idle_since: None };
+        self.agent =
+            Agent::Ready { can_steer: ready.can_steer, goes_on_unasked: ready.goes_on_unasked, idle_since: None };
         self.agent_state.can_fork = ready.can_fork;
         self.agent_state.accepts_images = ready.accepts_images;
         self.record.opening = Opening::Resume(ready.agent_session);
@@ -137,6 +140,7 @@ impl Session {
             }
             Agent::Ready { .. } => self.lose_work(problem, awaited),
             Agent::Closing(Closing::HostStopping) => self.lose_work(host_stopped(), awaited),
+            Agent::Closing(Closing::PastLimit(limit)) => self.lose_work(self.past_limit(limit), true),
             Agent::Closing(why) => {
                 let ended = self.end_tasks(TaskState::Stopped);
                 if why == Closing::Idle && !ended.is_empty() {
@@ -160,6 +164,7 @@ impl Session {
         self.end_live_cards(ToolStatus::EndedWithSession, |_| true);
         self.forget_cards();
         self.tasks.forget_ended();
+        self.task_ids = Default::default();
     }
 
     /// The agent or the host has died. That costs nothing unless it was `awaited` or had tasks.
@@ -201,42 +206,6 @@ impl Session {
         if !self.queue.items.is_empty() {
             self.leave_line();
         }
-    }
-
-    pub(crate) fn set_option(&mut self, id: String, value: String) -> ApiResult<()> {
-        let ready = self.is_ready();
-        let known = self.agent_state.options.iter().map(|option| option.id.as_str()).collect::<Vec<_>>().join(", ");
-        let option = self.agent_state.options.iter_mut().find(|option| option.id == id).ok_or_else(|| {
-            ApiError::new(ErrorCode::Invalid, format!("The agent has no option “{id}”. Its options: {known}."))
-        })?;
-        if !option.choices.iter().any(|choice| choice.value == value) {
-            let choices = option.choices.iter().map(|choice| choice.value.as_str()).collect::<Vec<_>>().join(", ");
-            return Err(ApiError::new(
-                ErrorCode::Invalid,
-                format!("“{value}” is no choice for {id}. Choose from: {choices}."),
-            ));
-        }
-        self.record.options.insert(id.clone(), value.clone());
-        if ready {
-            // The picker moves when the agent confirms.
-            self.tell(AgentCommand::SetOption { id, value });
-        } else {
-            option.value = value.clone();
-            if matches!(self.agent, Agent::Starting) {
-                self.tell(AgentCommand::SetOption { id, value });
-            }
-        }
-        Ok(())
-    }
-
-    pub(crate) fn options_reported(&mut self, options: Vec<ConfigOption>) {
-        // The agent changes options too, as when it leaves plan mode. A resume must not undo that.
-        for option in &options {
-            if let Some(value) = self.record.options.get_mut(&option.id) {
-                value.clone_from(&option.value);
-            }
-        }
-        self.agent_state.options = options;
     }
 }
 

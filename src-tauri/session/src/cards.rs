@@ -1,14 +1,22 @@
 //! Tool cards: one row for each call, merged from its updates, and following its task if it starts one.
 
+mod card;
+
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use holdfast_api::*;
 
 use crate::transcript::Speaker;
 use crate::*;
+use card::Card;
 
 /// Finished cards beyond this many leave memory, and are read back if a late update needs one.
 const KEPT_CARDS: usize = 128;
+/// So does a finished card that is larger than this.
+const KEPT_CARD_BYTES: usize = 256 << 10;
+
+/// The rows of at least this many of the latest calls are known. An update to an older one makes a new card.
+const KNOWN_CALLS: usize = 50_000;
 
 #[derive(Default)]
 pub(crate) struct Cards {
@@ -19,57 +27,17 @@ pub(crate) struct Cards {
     changed: BTreeSet<RowId>,
 }
 
-struct Card {
-    row: Row,
-    tool: ToolCard,
-    screen: Screen,
-}
-
-impl Card {
-    fn from_row(mut row: Row) -> Option<Self> {
-        let RowBody::Tool(tool) = std::mem::replace(&mut row.body, RowBody::Assistant) else { return None };
-        let screen = tool.command.as_ref().map(|command| Screen::resume(&command.output)).unwrap_or_default();
-        Some(Self { row, tool, screen })
-    }
-
-    fn command(&mut self) -> &mut CommandCard {
-        self.tool.command.get_or_insert_with(|| CommandCard {
-            command: String::new(),
-            badge: String::new(),
-            exit_code: None,
-            ended_at: None,
-            output: OutputTail::default(),
-        })
-    }
-
-    fn set_status(&mut self, status: ToolStatus, now: Timestamp) {
-        self.tool.status = status;
-        if let Some(command) = &mut self.tool.command {
-            command.ended_at = if status.is_live() { None } else { command.ended_at.or(Some(now)) };
-        }
-    }
-
-    fn draw(&self) -> Row {
-        let mut tool = self.tool.clone();
-        if let Some(command) = &mut tool.command {
-            if command.command.is_empty() {
-                command.command.clone_from(&self.row.text);
-            }
-            command.output = self.screen.tail();
-            command.badge = match (tool.status, command.exit_code) {
-                (ToolStatus::Stopped, _) => "stopped".into(),
-                (ToolStatus::EndedWithSession, _) => "ended with the session".into(),
-                (_, Some(code)) => format!("exit {code}"),
-                (ToolStatus::Pending | ToolStatus::Running, None) => "live".into(),
-                (ToolStatus::Completed, None) => "finished".into(),
-                (ToolStatus::Failed, None) => "failed".into(),
-            };
-        }
-        Row { body: RowBody::Tool(tool), ..self.row.clone() }
-    }
-}
-
 impl Cards {
+    fn row_of(&self, call: &CallId) -> Option<RowId> {
+        self.rows.get(call).copied()
+    }
+
+    /// How many calls have not ended, and about the bytes that their cards hold.
+    pub fn open(&self) -> (usize, usize) {
+        let open = self.held.values().filter(|card| card.tool.status.is_live());
+        open.fold((0, 0), |(calls, bytes), card| (calls + 1, bytes + card.weight()))
+    }
+
     fn edit(&mut self, id: RowId) -> Option<&mut Card> {
         let card = self.held.get_mut(&id)?;
         self.changed.insert(id);
@@ -137,7 +105,7 @@ impl Session {
     /// A helper whose start was never seen still needs a card, to open its transcript from.
     pub(crate) fn meet_helper(&mut self, helper: &Option<TaskId>) {
         let Some(id) = helper.as_ref().filter(|id| self.tasks.get(id).is_none()) else { return };
-        if !self.cards.rows.contains_key(&call_of(id)) {
+        if self.cards.row_of(&call_of(id)).is_none() {
             let row = self.add_card(None, Speaker::Aside, call_of(id), "Helper", ToolKind::Helper);
             self.cards.edit(row).into_iter().for_each(|card| card.tool.task = Some(id.clone()));
         }
@@ -147,10 +115,15 @@ impl Session {
         let fresh = matches!(&update, ToolUpdate::Patch(patch) if patch.fresh);
         let turn = self.turn_number();
         let is_current = |id: &RowId| {
-            self.cards.held.get(id).is_some_and(|card| card.row.turn == turn || card.tool.status.is_live())
+            // A card that has left memory is finished, and its place says whose turn it was.
+            let of_this_turn = || self.record.turn.as_ref().is_some_and(|turn| *id > turn.row);
+            self.cards
+                .held
+                .get(id)
+                .map_or_else(of_this_turn, |card| card.row.turn == turn || card.tool.status.is_live())
         };
         // A call's end lands on the row of its start, whichever session it is reported under.
-        let id = match self.cards.rows.get(&call).copied().filter(|id| !fresh || is_current(id)) {
+        let id = match self.cards.row_of(&call).filter(|id| !fresh || is_current(id)) {
             Some(id) => id,
             None => {
                 self.meet_helper(&helper);
@@ -190,17 +163,8 @@ impl Session {
     fn patch_card(&mut self, id: RowId, patch: ToolPatch) {
         let interrupting = self.is_interrupting();
         let Some(card) = self.cards.edit(id) else { return };
-        let tool = &mut card.tool;
-        tool.kind = patch.kind.filter(|_| tool.kind != ToolKind::Helper).unwrap_or(tool.kind);
-        tool.description = patch.description.or(tool.description.take());
-        tool.locations = patch.locations.unwrap_or_else(|| std::mem::take(&mut tool.locations));
-        tool.content = patch.content.unwrap_or_else(|| std::mem::take(&mut tool.content));
-        tool.content.extend(patch.more_content);
-        card.row.text = patch.title.unwrap_or_else(|| std::mem::take(&mut card.row.text));
-        if card.tool.kind == ToolKind::Execute {
-            let command = card.command();
-            command.command = patch.command.unwrap_or_else(|| std::mem::take(&mut command.command));
-        }
+        let (status, exit_code) = (patch.status, patch.exit_code);
+        card.merge(patch);
         if let Some(turn) = self.turn.as_mut().filter(|_| card.row.helper.is_none() && card.row.origin.is_none()) {
             turn.fold.calls.insert(id, card.tool.kind);
         }
@@ -208,17 +172,17 @@ impl Session {
             helper.progress = Some(one_line(card.tool.description.as_ref().unwrap_or(&card.row.text), 200));
         }
         match card.tool.task.clone() {
-            Some(task) => self.correct_ended_task(&task, None, patch.exit_code),
+            Some(task) => self.correct_ended_task(&task, None, exit_code),
             None => {
-                if patch.exit_code.is_some() {
-                    card.command().exit_code = patch.exit_code;
+                if exit_code.is_some() {
+                    card.command().exit_code = exit_code;
                 }
                 // Agents report a command that a cancel cut off as failed, or even as completed.
                 let cut_off = card.tool.command.as_ref().is_some_and(|command| command.exit_code.is_none())
                     && (card.tool.status == ToolStatus::Stopped
                         || (interrupting && card.row.helper.is_none() && card.tool.status.is_live()));
                 let status =
-                    patch.status.map(|status| if cut_off && !status.is_live() { ToolStatus::Stopped } else { status });
+                    status.map(|status| if cut_off && !status.is_live() { ToolStatus::Stopped } else { status });
                 card.set_status(status.unwrap_or(card.tool.status), self.now.wall);
             }
         }
@@ -226,13 +190,15 @@ impl Session {
 
     /// Ties a task that is starting to the card of its call, or to a new one.
     pub(crate) fn give_card(&mut self, task: &mut Task, call: Option<CallId>) {
-        let held = |call: &CallId| self.cards.rows.get(call).copied().filter(|id| self.cards.held.contains_key(id));
+        let held = |call: &CallId| self.cards.row_of(call).filter(|id| self.cards.held.contains_key(id));
         let free = |id: &RowId| self.cards.held[id].tool.task.as_ref().is_none_or(|other| *other == task.id);
         let existing = call.iter().chain([&call_of(&task.id)]).filter_map(held).find(free);
         let id = match existing {
             Some(id) => id,
             None => {
-                let call = call.filter(|call| !self.cards.rows.contains_key(call)).unwrap_or_else(|| call_of(&task.id));
+                // The call of a task that has ended passes to the new one, whose output comes under its id.
+                let in_use = |call: &CallId| held(call).is_some_and(|id| self.cards.held[&id].tool.status.is_live());
+                let call = call.filter(|call| !in_use(call)).unwrap_or_else(|| call_of(&task.id));
                 let speaker =
                     if self.is_replying() && task.kind != TaskKind::Process { Speaker::Agent } else { Speaker::Aside };
                 let kind = if matches!(task.kind, TaskKind::Shell | TaskKind::Process) {
@@ -290,7 +256,7 @@ impl Session {
 
     /// A request may name its call and leave the rest to the card.
     pub(crate) fn complete_from_card(&self, call: Option<CallId>, question: &mut Question) {
-        if let Some(card) = call.and_then(|call| self.cards.held.get(self.cards.rows.get(&call)?)) {
+        if let Some(card) = call.and_then(|call| self.cards.held.get(&self.cards.row_of(&call)?)) {
             if question.title.is_empty() {
                 question.title.clone_from(&card.row.text);
             }
@@ -326,11 +292,20 @@ impl Session {
             let chunks = card.screen.take_scrolled().into_iter();
             self.effects.extend(chunks.map(|chunk| Effect::Store(Write::Output { row: id, chunk })));
             self.transcript.change(card.draw());
+            if !card.tool.status.is_live() && card.tool.task.is_none() && card.weight() > KEPT_CARD_BYTES {
+                self.cards.held.remove(&id);
+            }
         }
         if let Some(&oldest_kept) = self.cards.held.keys().nth_back(KEPT_CARDS) {
             // A task's card is needed to fold its turn and for a late exit code.
-            let needed = |card: &Card| card.tool.status.is_live() || card.tool.task.is_some();
-            self.cards.held.retain(|id, card| *id > oldest_kept || needed(card));
+            let of_task = |card: &Card| card.tool.task.as_ref().is_some_and(|task| self.tasks.get(task).is_some());
+            self.cards.held.retain(|id, card| *id > oldest_kept || card.tool.status.is_live() || of_task(card));
+        }
+        let Cards { rows, held, .. } = &mut self.cards;
+        if rows.len() > 2 * KNOWN_CALLS {
+            let mut ids: Vec<_> = rows.values().copied().collect();
+            let oldest_known = *ids.select_nth_unstable(rows.len() - KNOWN_CALLS).1;
+            rows.retain(|_, id| *id >= oldest_known || held.contains_key(id));
         }
     }
 }

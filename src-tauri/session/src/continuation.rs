@@ -4,10 +4,14 @@ use std::time::Duration;
 
 use holdfast_api::*;
 
+use crate::agent::Agent;
 use crate::*;
 
 /// A continuation that starts later than this after a task's end is not put down to that task.
 const CAUSE_LASTS: Duration = Duration::from_secs(60);
+
+/// Codex is idle for 5 to 75 ms between the rounds of a goal, and does not say that it has one.
+const PAUSE: Duration = Duration::from_millis(150);
 
 #[derive(Default)]
 pub(crate) struct Continuations {
@@ -19,6 +23,8 @@ pub(crate) struct Continuations {
     /// Since when the agent has been free to answer them. `None` once the grace has run out.
     due_since: Option<Uptime>,
     last_free: Uptime,
+    /// Until then, the agent's idleness may be only a pause. That is no hold: it only puts off settling.
+    pub pause_until: Option<Uptime>,
     count: u64,
 }
 
@@ -62,6 +68,7 @@ impl Continuations {
     pub fn expect_nothing(&mut self) {
         self.causes.clear();
         self.due_since = None;
+        self.pause_until = None;
         self.busy = false;
     }
 
@@ -160,6 +167,8 @@ impl Session {
             // The end of a reply is the agent's word that it is idle, unless a task could have woken it.
             self.continuations.busy = false;
         }
+        let may_go_on = worth_telling && matches!(self.agent, Agent::Ready { goes_on_unasked: true, .. });
+        self.continuations.pause_until = may_go_on.then_some(self.now.up + PAUSE);
         self.summary.updated_at = self.now.wall;
         if worth_telling && waiting_on > 0 {
             let tasks = crate::wording::count(waiting_on, "background task");
@@ -178,6 +187,7 @@ impl Session {
     }
 
     pub(crate) fn expire_continuation(&mut self) {
+        self.continuations.pause_until.take_if(|until| *until <= self.now.up);
         if !self.is_past(self.continuation_deadline()) {
             return;
         }

@@ -44,6 +44,8 @@ pub enum AgentCommand {
     Steer(Message),
     Cancel,
     StopTask(TaskId),
+    /// Ends the processes of a task that the agent cannot or will not stop. Answered as a `StopTask` is.
+    EndTask(TaskId),
     /// `None` withdraws the request.
     Answer {
         request: u64,
@@ -60,6 +62,6 @@ pub enum AgentCommand {
 impl AgentCommand {
     /// A Stop does not wait for the disk.
     pub fn is_urgent(&self) -> bool {
-        matches!(self, Self::Cancel | Self::StopTask(_))
+        matches!(self, Self::Cancel | Self::StopTask(_) | Self::EndTask(_))
     }
 }

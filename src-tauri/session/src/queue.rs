@@ -108,5 +108,12 @@ fn require_content(text: &str, attachments: &[Attachment]) -> ApiResult<()> {
     if text.trim().is_empty() && attachments.is_empty() {
         return Err(ApiError::new(ErrorCode::Invalid, "The message is empty."));
     }
+    if text.len() > MESSAGE_BYTES {
+        let message = format!(
+            "The message is over the limit of {} MiB. Save it to a file, and give the agent its path.",
+            MESSAGE_BYTES >> 20
+        );
+        return Err(ApiError::new(ErrorCode::TooLarge, message));
+    }
     Ok(())
 }

@@ -29,6 +29,9 @@ pub struct Record {
     /// The point after the agent's latest reply.
     pub(crate) cursor: Option<String>,
     pub(crate) last_row: RowId,
+    /// How many rounds of task ids have begun.
+    #[serde(default)]
+    pub(crate) id_rounds: u32,
     pub(crate) turn: Option<Turn>,
     /// The latest prompt, until the agent has it.
     pub(crate) kept_prompt: Option<RowId>,
@@ -111,6 +114,7 @@ impl From<NewSession> for Stored {
             remarks: Vec::new(),
             cursor: None,
             last_row: RowId(0),
+            id_rounds: 0,
             turn: None,
             kept_prompt: None,
             reason: CompletionReason::TurnComplete,
@@ -163,6 +167,7 @@ impl Stored {
             options: record.options,
             required_options: record.required_options,
             named_by_user: true,
+            id_rounds: record.id_rounds,
             last_row: cut.map_or(record.last_row, |turn| RowId(turn.row.0 - 1)),
             turn: turns.iter().rfind(|turn| cut.is_none_or(|cut| turn.row < cut.row)).cloned(),
             ..fork.record

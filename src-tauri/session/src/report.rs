@@ -84,6 +84,8 @@ pub struct Ready {
     pub memory_lost: Option<String>,
     pub can_steer: bool,
     pub can_fork: bool,
+    /// It may begin more work a moment after it has gone idle, with no word beforehand.
+    pub goes_on_unasked: bool,
     pub accepts_images: bool,
 }
 

@@ -2,6 +2,7 @@
 
 use holdfast_api::*;
 
+use crate::limits::limit_content;
 use crate::transcript::Speaker;
 use crate::*;
 
@@ -9,6 +10,8 @@ pub(crate) struct Asking {
     /// The connection's number for it.
     pub number: u64,
     pub helper: Option<TaskId>,
+    /// About the bytes that it holds.
+    pub weight: usize,
     row: Row,
 }
 
@@ -35,6 +38,7 @@ impl Session {
         }
         self.set_running();
         self.complete_from_card(call, &mut question);
+        limit_content(&mut question.content);
         let name =
             helper.as_ref().map(|id| self.tasks.get(id).map_or_else(|| "Helper".into(), |task| task.name.clone()));
         let id = RequestId(format!("r{}", self.record.last_row.0 + 1));
@@ -50,7 +54,8 @@ impl Session {
 
         let out_of_turn = row.origin.as_ref().filter(|_| question.form.is_none()).map(|_| self.config.out_of_turn);
         let policy = self.record.permissions.or(out_of_turn).unwrap_or_default();
-        let asking = Asking { number, helper, row };
+        let weight = serde_json::to_vec(&question).map_or(0, |json| json.len());
+        let asking = Asking { number, helper, weight, row };
         let option = |kind| {
             question.options.iter().find(|option| option.kind == kind).map(|o| Answer::Option { id: o.id.clone() })
         };
@@ -96,7 +101,7 @@ impl Session {
     }
 
     pub(crate) fn restore_request(&mut self, row: Row) {
-        self.requests.push(Asking { number: 0, helper: None, row });
+        self.requests.push(Asking { number: 0, helper: None, weight: 0, row });
     }
 
     fn settle_request(&mut self, asking: Asking, answer: Option<Answer>, automatic: bool) {

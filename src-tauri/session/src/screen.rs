@@ -88,6 +88,11 @@ impl Screen {
         *self = Self::resume(&OutputTail { lines: Vec::new(), start, end: start });
     }
 
+    /// About the bytes that the lines in view hold.
+    pub fn weight(&self) -> usize {
+        self.grid.weight()
+    }
+
     pub fn tail(&self) -> OutputTail {
         OutputTail { lines: self.grid.visible(), start: self.start, end: self.grid.position }
     }

@@ -2,13 +2,14 @@
 
 use holdfast_api::*;
 
-use crate::agent::Agent;
+use crate::agent::{Agent, Closing};
 use crate::cards::Cards;
 use crate::continuation::Continuations;
 use crate::hold::Hold;
 use crate::publish::Published;
 use crate::requests::Asking;
 use crate::stop::Cancelling;
+use crate::task_ids::TaskIds;
 use crate::tasks::Tasks;
 use crate::transcript::Transcript;
 use crate::turn::RunningTurn;
@@ -27,6 +28,7 @@ pub struct Session {
     pub(crate) cancelling: Option<Cancelling>,
     pub(crate) hold: Hold,
     pub(crate) tasks: Tasks,
+    pub(crate) task_ids: TaskIds,
     pub(crate) requests: Vec<Asking>,
     pub(crate) cards: Cards,
     pub(crate) transcript: Transcript,
@@ -55,6 +57,7 @@ impl Session {
             cancelling: None,
             hold: Hold::default(),
             tasks: Tasks::default(),
+            task_ids: TaskIds::default(),
             requests: Vec::new(),
             cards: Cards::default(),
             transcript: Transcript::default(),
@@ -88,6 +91,8 @@ impl Session {
             }
             self.advance();
         }
+        self.check_open_calls();
+        self.forget_old_tasks();
         self.publish();
         std::mem::take(&mut self.effects)
     }
@@ -96,6 +101,7 @@ impl Session {
     pub fn deadline(&self) -> Option<Uptime> {
         let deadlines = [
             self.continuation_deadline(),
+            self.continuations.pause_until,
             self.cancel_deadline(),
             self.steer_deadline(),
             self.hold_deadline(),
@@ -176,7 +182,7 @@ impl Session {
 
     fn hear(&mut self, event: AgentEvent) {
         self.last_exchange = self.now.up;
-        match event {
+        match self.with_our_ids(event) {
             AgentEvent::TaskEnded { id, state, exit_code, wakes } => self.task_ended(&id, state, exit_code, wakes),
             AgentEvent::StopFailed { id, reason } => self.task_stop_failed(&id, reason),
             // Only a process is still reported on when there is no agent.
@@ -184,6 +190,7 @@ impl Session {
             AgentEvent::Launched { providers } => self.record.providers = providers,
             AgentEvent::Ready(ready) => self.agent_ready(ready),
             AgentEvent::Closed(problem) => self.agent_closed(problem),
+            _ if matches!(self.agent, Agent::Closing(Closing::PastLimit(_))) => {}
             AgentEvent::PromptTaken | AgentEvent::ContinuationEnded => self.end_continuation(),
             AgentEvent::PromptEnded(end) => self.prompt_ended(end),
             AgentEvent::Steered(outcome) => self.steered(outcome),
@@ -226,12 +233,13 @@ impl Session {
         self.expire_task_stops();
         self.expire_hold();
         if self.is_past(self.warm_deadline()) {
-            self.close_agent(crate::agent::Closing::Idle);
+            self.close_agent(Closing::Idle);
         }
     }
 
     /// Does whatever the last input has made possible. Recording finished work comes before starting new work.
     fn advance(&mut self) {
+        self.check_counts();
         self.settle_if_quiet();
         self.drain_queue();
         self.deliver_prompt();

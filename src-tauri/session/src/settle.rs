@@ -35,7 +35,8 @@ impl Session {
     }
 
     pub(crate) fn settle_if_quiet(&mut self) {
-        if !self.is_running() || self.awaits_agent() || !self.record_finished_work() {
+        let pausing = self.continuations.pause_until.is_some();
+        if !self.is_running() || self.awaits_agent() || pausing || !self.record_finished_work() {
             return;
         }
         self.finish_hold();

@@ -19,6 +19,8 @@ pub(crate) enum Steering {
 
 impl Session {
     pub(crate) fn steer(&mut self) {
+        // An agent that waits for an answer takes up no steer until it has one, and the message takes the answer's place.
+        let blocked = self.is_asking() && self.continuations.open.is_none();
         let (Agent::Ready { can_steer, .. }, Some(turn), None) = (&self.agent, &mut self.turn, &self.cancelling) else {
             return;
         };
@@ -26,7 +28,7 @@ impl Session {
             return;
         }
         let Some(item) = self.queue.items.iter_mut().find(|item| item.delivery == Delivery::Now) else { return };
-        if *can_steer {
+        if *can_steer && !blocked {
             item.sending = true;
             turn.steering = Some(Steering::Sent);
             self.effects.push(Effect::Agent(AgentCommand::Steer(item.message.clone())));

@@ -7,6 +7,9 @@ use holdfast_api::*;
 use crate::config::TASK_STOP_PATIENCE;
 use crate::*;
 
+/// Between this many ended tasks and twice as many stay in memory.
+const KEPT_ENDED: usize = 500;
+
 #[derive(Default)]
 pub(crate) struct Tasks {
     live: Vec<Task>,
@@ -22,7 +25,7 @@ pub(crate) fn holds(task: &Task) -> bool {
 }
 
 impl Tasks {
-    pub fn live(&self) -> impl Iterator<Item = &Task> {
+    pub fn live(&self) -> impl ExactSizeIterator<Item = &Task> {
         self.live.iter()
     }
 
@@ -132,7 +135,7 @@ impl Session {
         let was_stopped = asked && (state == TaskState::Failed || self.tasks.live[at].kind == TaskKind::Process);
         let task = self.finish_task(at, if was_stopped { TaskState::Stopped } else { state });
         self.correct_ended_task(id, None, exit_code);
-        self.hold.unwanted_continuation |= wakes && task.kind == TaskKind::Helper && self.hold.is_ending();
+        self.hold.unwanted_continuation |= wakes && task.parent.is_none() && self.hold.is_ending();
         if wakes && task.parent.is_none() && self.is_ready() {
             let name = if task.name == unnamed(task.kind) { String::new() } else { task.name };
             self.continuations.task_ended(name, self.now.up);
@@ -158,6 +161,7 @@ impl Session {
     fn finish_task(&mut self, at: usize, state: TaskState) -> Task {
         let task = Task { state, ended_at: Some(self.now.wall), notice: None, ..self.tasks.live.remove(at) };
         let id = &task.id;
+        self.task_ids.ended(id);
         self.tasks.stop_deadlines.remove(id);
         self.tasks.changed.insert(id.clone());
         self.tasks.ended.insert(id.clone(), task.clone());
@@ -168,8 +172,19 @@ impl Session {
             self.withdraw_requests(|asking| asking.helper.as_ref() == Some(id));
             self.end_live_cards(status, |row| row.helper.as_ref() == Some(id));
             self.seal(&Some(id.clone()));
+            self.transcript.end_reply(&Some(id.clone()));
         }
         task
+    }
+
+    pub(crate) fn forget_old_tasks(&mut self) {
+        let Tasks { ended, changed, .. } = &mut self.tasks;
+        if ended.len() > 2 * KEPT_ENDED {
+            let mut rows: Vec<_> = ended.values().map(|task| task.row).collect();
+            let oldest_kept = *rows.select_nth_unstable(ended.len() - KEPT_ENDED).1;
+            ended.retain(|id, task| task.row >= oldest_kept || changed.contains(id));
+            self.task_ids.keep_only(|id| self.tasks.get(id).is_some());
+        }
     }
 
     /// Ends every task that goes with the agent, and gives their names.
@@ -205,10 +220,28 @@ impl Session {
         let Some(task) = self.tasks.live().find(|task| task.id == *id && task.state == TaskState::Running) else {
             return;
         };
-        self.effects.push(match task.kind {
+        let stop = match task.kind {
             TaskKind::Process => Effect::StopProcess(id.clone()),
-            _ => Effect::Agent(AgentCommand::StopTask(id.clone())),
-        });
+            _ => Effect::Agent(AgentCommand::StopTask(self.task_ids.theirs(id))),
+        };
+        self.await_stop(id, stop);
+    }
+
+    pub(crate) fn end_task_by_force(&mut self, id: &TaskId) {
+        self.await_stop(id, Effect::Agent(AgentCommand::EndTask(self.task_ids.theirs(id))));
+    }
+
+    /// The hold gives up on a task, which stays in the tray as if the user had kept it.
+    pub(crate) fn leave_running(&mut self, id: &TaskId) {
+        self.tasks.stop_deadlines.remove(id);
+        if let Some(task) = self.tasks.live_mut(id) {
+            (task.state, task.keep_running) = (TaskState::Running, true);
+            task.notice = Some("It could not be stopped alone. Stop everything ends it.".into());
+        }
+    }
+
+    fn await_stop(&mut self, id: &TaskId, stop: Effect) {
+        self.effects.push(stop);
         self.mark_stopping(|task| task.id == *id);
         self.tasks.stop_deadlines.insert(id.clone(), self.now.up + TASK_STOP_PATIENCE);
     }

@@ -1,18 +1,23 @@
 //! Rows: where each goes, under which heading, and what a step has changed of them.
 
-use std::collections::{BTreeMap, HashMap};
-use std::time::Duration;
+mod fold;
+mod text;
+
+use std::collections::{BTreeMap, HashMap, VecDeque};
 
 use holdfast_api::*;
 
 use crate::continuation::Continuation;
-use crate::wording::count;
 use crate::*;
+pub(crate) use fold::Fold;
+use text::Stream;
 
 #[derive(Default)]
 pub(crate) struct Transcript {
     /// The text row that each transcript is streaming into.
     streams: HashMap<Option<TaskId>, Stream>,
+    /// The latest rows of messages that have an id, which the agent may yet send again whole.
+    earlier: VecDeque<Stream>,
     /// The plan of each transcript's current reply.
     plans: HashMap<Option<TaskId>, (Option<u64>, Row)>,
     /// The continuation that the session's latest row belongs to.
@@ -27,23 +32,6 @@ pub(crate) struct Transcript {
     folds: Vec<(RowId, Vec<RowId>)>,
 }
 
-struct Stream {
-    /// Without its text, which only the store keeps.
-    row: Row,
-    voice: Voice,
-    message: Option<String>,
-    section: Option<u64>,
-}
-
-/// What a turn will fold away when it ends.
-#[derive(Default)]
-pub(crate) struct Fold {
-    header: Option<Row>,
-    rows: Vec<RowId>,
-    pub reply: Option<RowId>,
-    pub calls: HashMap<RowId, ToolKind>,
-}
-
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Speaker {
     /// Outside a turn, this is a continuation.
@@ -52,12 +40,6 @@ pub(crate) enum Speaker {
     Aside,
     /// A prompt, or the frame of its turn.
     Turn,
-}
-
-impl Fold {
-    pub fn is_empty(&self) -> bool {
-        self.header.is_none()
-    }
 }
 
 impl Transcript {
@@ -69,6 +51,12 @@ impl Transcript {
                 self.changed.insert(row.id, row);
             }
         }
+    }
+
+    /// From here on, the same plan or message id means a new one.
+    pub fn end_reply(&mut self, helper: &Option<TaskId>) {
+        self.plans.remove(helper);
+        self.earlier.retain(|stream| stream.row.helper != *helper);
     }
 
     pub fn has_shown(&self, continuation: &Continuation) -> bool {
@@ -159,8 +147,8 @@ impl Session {
     }
 
     pub(crate) fn footer(&mut self, text: String, body: RowBody) {
-        self.transcript.plans.remove(&None);
         self.record.footer = Some(self.add_row(None, Speaker::Turn, text, body));
+        self.transcript.end_reply(&None);
     }
 
     pub(crate) fn notice(&mut self, level: Level, text: String, detail: Option<String>) {
@@ -186,44 +174,6 @@ impl Session {
         self.transcript.streams.extend(stream.map(|stream| (helper, stream)));
     }
 
-    fn text(&mut self, helper: Option<TaskId>, voice: Voice, message: Option<String>, text: String, whole: bool) {
-        let own_prompt = helper.is_none() && voice == Voice::User;
-        if own_prompt && !self.is_importing() {
-            return;
-        }
-        if helper.is_none() && !text.trim().is_empty() {
-            self.heard_agent();
-        }
-        let section = self.current_section().filter(|_| helper.is_none());
-        let transcript = &mut self.transcript;
-        let open = transcript.streams.get(&helper);
-        if let Some(open) = open.filter(|open| (open.voice, &open.message, open.section) == (voice, &message, section))
-        {
-            let id = open.row.id;
-            if whole {
-                transcript.change(Row { text, ..open.row.clone() });
-            } else if let Some(row) = transcript.added.get_mut(&id) {
-                row.text += &text;
-            } else if !text.is_empty() {
-                transcript.appended.entry(id).or_insert((helper, String::new())).1 += &text;
-            }
-            return;
-        }
-        if text.trim().is_empty() {
-            return;
-        }
-        if own_prompt {
-            self.number_turn(&text, TurnOutcome::Completed, None);
-        }
-        let body = match voice {
-            Voice::User => RowBody::User { attachments: Vec::new() },
-            Voice::Assistant => RowBody::Assistant,
-            Voice::Thought => RowBody::Thought,
-        };
-        let row = Row { text: String::new(), ..self.add_row(helper.clone(), Speaker::Agent, text, body) };
-        self.transcript.streams.insert(helper, Stream { row, voice, message, section });
-    }
-
     fn plan(&mut self, helper: Option<TaskId>, entries: Vec<PlanEntry>) {
         if helper.is_none() {
             self.heard_agent();
@@ -244,47 +194,9 @@ impl Session {
         self.transcript.plans.insert(helper, (section, row));
     }
 
-    pub(crate) fn seal(&mut self, helper: &Option<TaskId>) {
-        let transcript = &mut self.transcript;
-        let stored = transcript.streams.remove(helper).map(|stream| stream.row.id);
-        transcript.sealed.extend(stored.filter(|id| !transcript.added.contains_key(id)));
-    }
-
     pub(crate) fn seal_all(&mut self) {
         self.transcript.streams.keys().cloned().collect::<Vec<_>>().iter().for_each(|helper| self.seal(helper));
         self.transcript.plans.clear();
-    }
-
-    /// Folds a turn's work to one line. The final reply, tasks' cards and whatever is still live stay in view.
-    pub(crate) fn fold(&mut self, fold: Fold, length: Duration) {
-        let Some(header) = fold.header else { return };
-        let stays = |id: &RowId| {
-            fold.reply == Some(*id)
-                || self.cards.stays_in_view(*id)
-                || self.requests.iter().any(|asking| asking.row_id() == *id)
-        };
-        let rows: Vec<_> = fold.rows.into_iter().filter(|id| !stays(id)).collect();
-        if rows.is_empty() {
-            return;
-        }
-        let calls = |kinds: &[ToolKind]| fold.calls.values().filter(|kind| kinds.contains(kind)).count();
-        let deeds = [
-            ("read", calls(&[ToolKind::Read]), "file"),
-            ("made", calls(&[ToolKind::Edit, ToolKind::Delete, ToolKind::Move]), "edit"),
-            ("ran", calls(&[ToolKind::Execute]), "command"),
-            ("used", calls(&[ToolKind::Search, ToolKind::Fetch, ToolKind::Think, ToolKind::Other]), "tool"),
-        ];
-        let deeds = deeds
-            .iter()
-            .filter(|deed| deed.1 > 0)
-            .map(|(verb, number, noun)| format!("{verb} {}", count(*number, noun)));
-        let mut text = format!("Worked for {}", duration(length));
-        if let deeds @ [_, ..] = deeds.collect::<Vec<_>>().as_slice() {
-            text = format!("{text} · {}", deeds.join(", "));
-        }
-        rows.iter().for_each(|id| self.cards.fold(*id, header.id));
-        let folded = u32::try_from(rows.len()).unwrap_or(u32::MAX);
-        self.transcript.folds.push((header.id, rows));
-        self.transcript.change(Row { text, body: RowBody::Work { folded }, ..header });
+        self.transcript.earlier.clear();
     }
 }

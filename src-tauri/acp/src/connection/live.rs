@@ -131,9 +131,9 @@ impl Live {
     }
 
     async fn obey(&mut self, command: AgentCommand) {
-        if let AgentCommand::StopTask(task) = &command {
+        if let AgentCommand::StopTask(task) | AgentCommand::EndTask(task) = &command {
             let processes = self.processes_of(task).await;
-            self.stopping.insert(task.clone(), processes);
+            self.stopping.entry(task.clone()).or_default().extend(processes);
         }
         self.dialect.obey(command);
     }
@@ -143,9 +143,15 @@ impl Live {
         self.wire.tree.survey().await.of_command(output_file.as_deref(), command.as_deref())
     }
 
-    async fn end_processes(&mut self, id: TaskId) {
-        self.stopping.remove(&id);
-        let processes = self.processes_of(&id).await;
+    async fn end_processes(&mut self, id: TaskId, wakes: bool) {
+        if self.confirming.contains(&id) {
+            return;
+        }
+        // A helper's shells are stopped with it, and nobody has looked for those yet.
+        let processes = match self.stopping.remove(&id) {
+            Some(processes) => processes,
+            None => self.processes_of(&id).await,
+        };
         if processes.is_empty() {
             let reason = "Its processes could not be told from the others. Stop everything ends it.".into();
             return self.events.push(AgentEvent::StopFailed { id, reason });
@@ -153,7 +159,7 @@ impl Live {
         self.confirm(
             id.clone(),
             processes,
-            AgentEvent::TaskEnded { id, state: TaskState::Stopped, exit_code: None, wakes: false },
+            AgentEvent::TaskEnded { id, state: TaskState::Stopped, exit_code: None, wakes },
         );
     }
 
@@ -188,19 +194,16 @@ impl Live {
     async fn look(&mut self) {
         self.next_look = Instant::now() + LOOK_EVERY;
         if self.leftovers.any_ended().await {
-            self.find_leftovers(&[]).await;
+            let survey = self.wire.tree.survey().await;
+            self.find_leftovers(&survey, &[]).await;
         } else if self.last_survey.elapsed() >= SURVEY_EVERY {
             self.last_survey = Instant::now();
             self.wire.tree.survey().await;
         }
     }
 
-    async fn find_leftovers(&mut self, finished: &[(CallId, String)]) {
-        if self.closing {
-            return;
-        }
-        let survey = self.wire.tree.survey().await;
-        let mut found = self.leftovers.find(&survey, finished, self.dialect.reports_tasks());
+    async fn find_leftovers(&mut self, survey: &Survey, finished: &[(CallId, String)]) {
+        let mut found = self.leftovers.find(survey, finished, self.dialect.reports_tasks());
         if !found.is_empty() {
             // The last child of a script that has just ended is not worth a row.
             tokio::time::sleep(LINGERS).await;
@@ -216,9 +219,13 @@ impl Live {
         let (mut started_task, mut ended_task) = (false, false);
         let mut actions = self.dialect.take_actions();
         let ends_task = |action: &Action| matches!(action, Action::Report(AgentEvent::TaskEnded { .. }));
+        let mut survey = None;
         if self.engine == Engine::Running && actions.iter().any(ends_task) {
-            let survey = self.wire.tree.survey().await;
-            if !survey.processes().any(|process| self.dialect.is_engine(&process.command)) {
+            if !survey
+                .insert(self.wire.tree.survey().await)
+                .processes()
+                .any(|process| self.dialect.is_engine(&process.command))
+            {
                 self.engine = Engine::Gone;
                 actions.truncate(actions.iter().position(ends_task).unwrap_or_default());
             }
@@ -230,7 +237,7 @@ impl Live {
                 Action::Follow { task, name, call, path } => {
                     self.files.follow(self.dialect.session(), task, &name, call, path, &mut self.events)
                 }
-                Action::EndProcesses(task) => self.end_processes(task).await,
+                Action::EndProcesses { task, wakes } => self.end_processes(task, wakes).await,
                 Action::CommandFinished(call, command) => finished.push((call, command)),
                 Action::Report(event) => {
                     started_task |= matches!(event, AgentEvent::TaskStarted(_));
@@ -240,10 +247,15 @@ impl Live {
                 }
             }
         }
-        if ended_task || !finished.is_empty() {
-            self.find_leftovers(&finished).await;
-        } else if started_task {
-            self.wire.tree.survey().await;
+        let may_have_left = ended_task || !finished.is_empty();
+        if (may_have_left || started_task) && !self.closing {
+            let survey = match survey {
+                Some(survey) => survey,
+                None => self.wire.tree.survey().await,
+            };
+            if may_have_left {
+                self.find_leftovers(&survey, &finished).await;
+            }
         }
     }
 
@@ -271,8 +283,12 @@ impl Live {
 
     pub async fn close(mut self, exited: bool) -> Vec<AgentEvent> {
         self.closing = true;
+        let tree = &mut self.wire.tree;
+        let survey = if exited { tree.survey_after_death().await } else { tree.survey().await };
+        // A daemon outlives the agent, so this is the last chance to give it a row, and a Stop.
+        let daemons = self.leftovers.find(&survey, &[], true).into_iter().filter(|task| task.detached);
+        self.events.extend(daemons.map(AgentEvent::TaskStarted));
         if !exited {
-            self.wire.tree.survey().await;
             self.dialect.obey(AgentCommand::Close);
             self.act().await;
             if let Some((method, params)) = requests::close(self.dialect.abilities(), self.dialect.session()) {

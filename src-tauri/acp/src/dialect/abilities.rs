@@ -22,6 +22,8 @@ pub struct Abilities {
     pub typed_tasks: bool,
     /// It is an adapter for Claude Code, whose tool results have a wording of their own.
     pub claude_code: bool,
+    /// It is the adapter for Codex, which works on towards a goal by itself.
+    pub codex: bool,
     /// Codex in v1. Given the typed extension it hides its helpers and their requests, so it goes without, and a
     /// command that outlasts its reply is taken to be a task.
     pub unannounced_shells: bool,
@@ -39,9 +41,11 @@ impl Abilities {
         let mcp = if v2 { &session["mcp"] } else { &agent["mcpCapabilities"] };
         let extensions =
             [&answer, agent].into_iter().flat_map(|place| items(&place["_meta"]["jetbrains"]["air"]["capabilities"]));
-        let unannounced_shells = !v2 && answer["agentInfo"]["name"] == "@agentclientprotocol/codex-acp";
+        let codex = answer[if v2 { "info" } else { "agentInfo" }]["name"] == "@agentclientprotocol/codex-acp";
+        let unannounced_shells = codex && !v2;
         Self {
             protocol,
+            codex,
             unannounced_shells,
             can_resume: v2 || has(&session["resume"]),
             can_load: v2 || has(&agent["loadSession"]),

@@ -1,14 +1,19 @@
 //! Content blocks and diffs, as a transcript keeps them.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use holdfast_api::{FileDiff, ToolContent};
+use holdfast_session::CARD_ITEMS;
 use serde_json::Value;
 
 use super::json::{items, text, word};
 
-/// After this the diff is still right, only not the shortest.
+/// For all the diffs of one frame. After this they are still right, only not the shortest.
 const DIFF_PATIENCE: Duration = Duration::from_millis(200);
+
+/// Of each side of a diff that has to be worked out here.
+const DIFF_BYTES: usize = 8 << 20;
+const DIFF_LINES: usize = 200_000;
 
 /// Of a tool's text, such as a file that it read. The agent itself keeps all of it.
 const CONTENT_BYTES: usize = 1 << 20;
@@ -24,7 +29,13 @@ pub fn markdown(block: &Value) -> String {
     }
 }
 
-pub fn tool_content(item: &Value) -> Vec<ToolContent> {
+pub fn tool_contents<'a>(items: impl IntoIterator<Item = &'a Value>) -> Vec<ToolContent> {
+    let deadline = Instant::now() + DIFF_PATIENCE;
+    // One more than a card holds, so that it says that some are left out.
+    items.into_iter().flat_map(|item| tool_content(item, deadline)).take(CARD_ITEMS + 1).collect()
+}
+
+fn tool_content(item: &Value, deadline: Instant) -> Vec<ToolContent> {
     let block = &item["content"];
     match (word(&item["type"]), word(&block["type"])) {
         ("content", "image") => {
@@ -32,14 +43,14 @@ pub fn tool_content(item: &Value) -> Vec<ToolContent> {
         }
         ("content", _) => vec![ToolContent::Text { text: clipped(markdown(block)) }],
         ("diff", _) if item["changes"].is_array() => patch(item).into_iter().map(ToolContent::Diff).collect(),
-        ("diff", _) => vec![ToolContent::Diff(between_texts(item))],
+        ("diff", _) => between_texts(item, deadline),
         // These are shown as the card's output and as its helper.
         ("terminal" | "session", _) => Vec::new(),
         _ => vec![ToolContent::Text { text: clipped(item.to_string()) }],
     }
 }
 
-fn clipped(mut text: String) -> String {
+pub fn clipped(mut text: String) -> String {
     if text.len() > CONTENT_BYTES {
         let end = text.floor_char_boundary(CONTENT_BYTES);
         text.replace_range(end.., &format!("\n… {} bytes left out", text.len() - end));
@@ -48,29 +59,37 @@ fn clipped(mut text: String) -> String {
 }
 
 /// v1 sends the text before and after.
-fn between_texts(item: &Value) -> FileDiff {
-    let diff = similar::TextDiff::configure()
-        .timeout(DIFF_PATIENCE)
-        .diff_lines(word(&item["oldText"]), word(&item["newText"]));
+fn between_texts(item: &Value, deadline: Instant) -> Vec<ToolContent> {
+    let (path, old, new) = (word(&item["path"]).to_owned(), word(&item["oldText"]), word(&item["newText"]));
+    if [old, new].iter().any(|text| text.len() > DIFF_BYTES || text.lines().nth(DIFF_LINES).is_some()) {
+        let text = format!("The diff is left out: the file is past {} MiB or {DIFF_LINES} lines.", DIFF_BYTES >> 20);
+        return vec![ToolContent::Diff(file_diff(path, None, String::new())), ToolContent::Text { text }];
+    }
+    let diff = similar::TextDiff::configure().deadline(deadline).diff_lines(old, new);
     // The texts are often just an excerpt, whose last line is not the file's.
     let hunks = diff.unified_diff().missing_newline_hint(false).to_string();
-    file_diff(word(&item["path"]).into(), None, hunks)
+    vec![ToolContent::Diff(file_diff(path, None, hunks))]
 }
 
-/// v2 sends the changed files, and one patch for all of them.
+/// v2 sends the changed files, and one patch for some or all of them.
 fn patch(item: &Value) -> Vec<FileDiff> {
     let patch = format!("\n{}", word(&item["patch"]["text"]));
-    let mut sections: Vec<_> = patch.split("\ndiff --git ").filter(|section| !section.trim().is_empty()).collect();
-    let file = |change: &Value| {
+    let sections = patch.split("\ndiff --git ").filter(|section| !section.trim().is_empty());
+    let sections: Vec<_> =
+        sections.map(|section| section.split_once('\n').unwrap_or((section, ""))).take(CARD_ITEMS).collect();
+    let mut unused: Vec<_> = (0..sections.len()).collect();
+    let changes: Vec<_> = items(&item["changes"]).take(CARD_ITEMS + 1).collect();
+    let file = |(place, change): (usize, &&Value)| {
         let path = word(&change["path"]);
-        let names_it =
-            |section: &&str| section.lines().next().is_some_and(|header| header.trim_end_matches('"').ends_with(path));
-        let at = sections.iter().position(names_it).or((!sections.is_empty()).then_some(0));
-        let hunks = at.map(|at| sections.remove(at)).and_then(|section| Some(&section[section.find("\n@@")? + 1..]));
-        let hunks = hunks.map(|hunks| format!("{}\n", hunks.trim_end_matches('\n'))).unwrap_or_default();
+        let named = unused.iter().position(|at| sections[*at].0.trim_end().trim_end_matches('"').ends_with(path));
+        // A header may quote or shorten the path. The order tells only if every change has a section.
+        let placed = || unused.iter().position(|at| *at == place && sections.len() == changes.len());
+        let section = named.or_else(placed).map(|at| sections[unused.remove(at)].1).unwrap_or_default();
+        let start = if section.starts_with("@@") { Some(0) } else { section.find("\n@@").map(|at| at + 1) };
+        let hunks = start.map(|start| format!("{}\n", section[start..].trim_end_matches('\n'))).unwrap_or_default();
         file_diff(path.into(), text(&change["oldPath"]), hunks)
     };
-    items(&item["changes"]).map(file).collect()
+    changes.iter().enumerate().map(file).collect()
 }
 
 fn file_diff(path: String, old_path: Option<String>, hunks: String) -> FileDiff {

@@ -6,8 +6,9 @@ pub fn text(value: &Value) -> Option<String> {
     value.as_str().map(Into::into)
 }
 
+/// No list is read past its limit.
 pub fn items(value: &Value) -> impl Iterator<Item = &Value> {
-    value.as_array().into_iter().flatten()
+    value.as_array().into_iter().flatten().take(super::limits::LIST_ITEMS)
 }
 
 pub fn word(value: &Value) -> &str {

@@ -6,11 +6,13 @@
 mod abilities;
 mod content;
 pub mod json;
+mod limits;
 mod options;
 mod prompt;
 mod questions;
 mod raw;
 pub mod requests;
+mod stopping;
 mod tasks;
 mod tools;
 pub mod trailer;
@@ -46,7 +48,10 @@ pub enum Action {
         path: PathBuf,
     },
     /// The agent has no way to stop this task, so its processes are ended for it.
-    EndProcesses(TaskId),
+    EndProcesses {
+        task: TaskId,
+        wakes: bool,
+    },
     /// It may have left processes behind.
     CommandFinished(CallId, String),
 }
@@ -80,9 +85,11 @@ pub struct Dialect {
     questions: HashMap<u64, questions::Pending>,
     /// The kinds of unknown input shown since the last prompt.
     unknown: HashMap<String, u32>,
+    opening_bytes: usize,
 }
 
-/// How often one kind of unknown input is shown between two prompts.
+/// Between two prompts, so many kinds of unknown input are shown, each so often.
+const UNKNOWN_KINDS: usize = 100;
 const UNKNOWN_REPEATS: u32 = 20;
 
 impl Dialect {
@@ -108,6 +115,7 @@ impl Dialect {
             options: Default::default(),
             questions: HashMap::new(),
             unknown: HashMap::new(),
+            opening_bytes: 0,
         }
     }
 
@@ -134,8 +142,10 @@ impl Dialect {
 
     pub fn opened(&mut self, session: String, answer: &Value) {
         self.session = session;
-        self.options.read_session(answer);
-        self.report_commands(&answer["availableCommands"]);
+        if self.admits("options", answer) {
+            self.options.read_session(answer);
+            self.report_commands(&answer["availableCommands"]);
+        }
         for server in self.launch.mcp_servers.clone() {
             if let (McpServer::Http { name, .. }, false) = (server, self.abilities.accepts_http_servers) {
                 self.notice(
@@ -156,6 +166,7 @@ impl Dialect {
     }
 
     pub fn take_actions(&mut self) -> Vec<Action> {
+        self.forget_old_work();
         std::mem::take(&mut self.actions)
     }
 
@@ -168,10 +179,17 @@ impl Dialect {
     }
 
     fn unknown(&mut self, helper: Option<TaskId>, name: &str, json: String) {
-        let seen = self.unknown.entry(name.into()).or_default();
-        *seen += 1;
+        let name = holdfast_session::one_line(name, 200);
+        if self.unknown.len() >= UNKNOWN_KINDS && !self.unknown.contains_key(&name) {
+            return;
+        }
+        let seen = self.unknown.entry(name.clone()).or_default();
+        *seen = seen.saturating_add(1);
         if *seen <= UNKNOWN_REPEATS {
-            self.report(AgentEvent::Content { helper, content: Content::Unknown { name: name.into(), json } });
+            self.report(AgentEvent::Content {
+                helper,
+                content: Content::Unknown { name, json: content::clipped(json) },
+            });
         }
     }
 
@@ -183,6 +201,7 @@ impl Dialect {
             AgentCommand::Close if self.run.is_active() => self.cancel(),
             AgentCommand::Close => {}
             AgentCommand::StopTask(task) => self.stop_task(&task),
+            AgentCommand::EndTask(task) => self.end_by_force(task),
             AgentCommand::Answer { request, answer } => self.answer(request, answer),
             AgentCommand::SetOption { id, value } => self.set_option(id, value),
         }
@@ -209,6 +228,7 @@ impl Dialect {
 
     fn notification(&mut self, method: &str, params: Value) {
         match method {
+            _ if !self.admits_notification(method, &params) || !self.has_room_for(&params) => {}
             "session/update" => self.update(&params),
             "_claude/sdkMessage" if self.stage == Stage::Open => self.raw_message(&params["message"]),
             "quota/status_update" => self.report(AgentEvent::Limits(options::limits(&params))),

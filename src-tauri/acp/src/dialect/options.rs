@@ -167,7 +167,9 @@ impl Dialect {
         match result {
             Ok(answer) => {
                 self.options.set(id, value);
-                self.options.read_list(&answer["configOptions"]);
+                if self.admits("options", &answer) {
+                    self.options.read_list(&answer["configOptions"]);
+                }
             }
             Err(error) => {
                 let warning = format!("{} did not change its {id} to “{value}”.", self.launch.name);

@@ -22,6 +22,8 @@ pub struct Run {
     pub turn_task: Option<TaskId>,
     /// A helper has asked for something. Claude in v1 mistakes its going on afterwards for a continuation.
     pub helper_asked: bool,
+    /// v2 only: why it last went idle.
+    stop_reason: String,
 }
 
 #[derive(Default, PartialEq)]
@@ -83,6 +85,7 @@ impl Dialect {
 
     pub(super) fn prompt(&mut self, message: &Message) {
         self.unknown.clear();
+        self.tasks.new_prompt();
         (self.run.broke, self.run.helper_asked) = (false, false);
         match self.carry(message) {
             Ok(params) => {
@@ -155,14 +158,22 @@ impl Dialect {
         if began && (self.run.prompt == Prompt::None || (self.is_v2() && self.run.prompt == Prompt::Sent)) {
             self.report(AgentEvent::ContinuationBegan);
         }
+        if !working && self.run.prompt == Prompt::None {
+            self.adopt_running_commands(&None);
+        }
         self.report(AgentEvent::Busy(working));
     }
 
-    /// v2 also repeats `idle` whenever its list of background work changes.
-    pub(super) fn run_idle(&mut self, state: &Value) {
-        if self.run.prompt == Prompt::Accepted && (self.run.working || state["stopReason"].is_string()) {
+    /// v2 also repeats `idle` whenever its list of background work changes, perhaps with the last run's stop reason.
+    pub(super) fn run_idle(&mut self, state: &Value, list_changed: bool) {
+        let reason = word(&state["stopReason"]);
+        let is_news = self.run.working || !(reason.is_empty() || (list_changed && reason == self.run.stop_reason));
+        if !reason.is_empty() {
+            self.run.stop_reason = holdfast_session::one_line(reason, 80);
+        }
+        if self.run.prompt == Prompt::Accepted && is_news {
             self.run_stopped(state);
-        } else if state["stopReason"] == "error" {
+        } else if reason == "error" && is_news {
             let problem = refusal(&self.launch, &RpcError::from_json(&state["error"]));
             self.report(AgentEvent::ContinuationFailed(problem));
         }

@@ -17,14 +17,15 @@ impl Dialect {
     pub(super) fn request(&mut self, number: u64, method: &str, params: &Value, reply: oneshot::Sender<Value>) {
         let subject = &params["subject"];
         let call = if subject["toolCall"].is_object() { &subject["toolCall"] } else { &params["toolCall"] };
+        let fits = [&params["options"], &params["requestedSchema"]].into_iter().all(|part| self.admits(method, part));
         let question = match method {
             "session/request_permission" => permission(params, call),
-            "elicitation/create" if params["mode"] != "url" => form(params),
+            "elicitation/create" if matches!(word(&params["mode"]), "" | "form") => form(params),
             _ => return self.unknown(None, method, params.to_string()),
         };
         self.questions.insert(number, Pending { is_form: question.form.is_some(), reply });
-        if self.stage != Stage::Open {
-            // Nobody can be asked before there is a session, and the agent would wait for ever.
+        if self.stage != Stage::Open || !fits {
+            // Nobody can be asked, and the agent would wait for ever.
             return self.answer(number, None);
         }
         let id = [call, subject, params].into_iter().find_map(|place| text(&place["toolCallId"]));
@@ -64,7 +65,7 @@ fn permission(params: &Value, call: &Value) -> Question {
         command: tools::command_of(&call["rawInput"])
             .or_else(|| tools::command_of(&params["subject"]))
             .or_else(|| text(&call["title"]).filter(|_| call["kind"] == "execute")),
-        content: items(&call["content"]).flat_map(content::tool_content).collect(),
+        content: content::tool_contents(items(&call["content"])),
         options: items(&params["options"]).filter_map(option).collect(),
         form: None,
     }

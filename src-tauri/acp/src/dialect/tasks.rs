@@ -1,14 +1,12 @@
-//! The one table of tasks that every dialect feeds, and how each task is stopped.
+//! The one table of tasks that every dialect feeds.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
 
 use holdfast_api::{TaskId, TaskKind, TaskState, ToolStatus};
 use holdfast_session::{AgentEvent, CallId, TaskReport};
-use serde_json::{Value, json};
 
 use super::{Action, Dialect};
-use crate::wire::{Purpose, RpcError};
 
 #[derive(Default)]
 pub struct Tasks {
@@ -32,6 +30,8 @@ pub struct Task {
     /// How a helper's latest reply ended.
     pub outcome: Option<TaskState>,
     followed: bool,
+    /// It had ended before the latest prompt, so a start under its id is no late report but a new task.
+    bygone: bool,
 }
 
 /// What the agent knows the task as.
@@ -60,6 +60,7 @@ impl Task {
             stop_asked,
             outcome: None,
             followed,
+            bygone: false,
         }
     }
 }
@@ -71,6 +72,17 @@ impl Tasks {
 
     pub fn is_live(&self, id: &TaskId) -> bool {
         self.known.get(id).is_some_and(|task| task.live)
+    }
+
+    pub fn new_prompt(&mut self) {
+        self.known.values_mut().for_each(|task| task.bygone = !task.live && task.kind != TaskKind::Helper);
+        self.ended_early.clear();
+    }
+
+    pub fn forget_ended(&mut self) {
+        self.known.retain(|_, task| task.live);
+        self.by_call.retain(|_, task| self.known.contains_key(task));
+        self.ended_early.clear();
     }
 }
 
@@ -85,8 +97,28 @@ pub fn end_state(word: &str) -> Option<TaskState> {
 }
 
 impl Dialect {
+    /// Makes way for a new task or call under the ids of one that is long over.
+    pub(super) fn forget_if_bygone(&mut self, id: &TaskId) {
+        if self.tasks.known.get(id).is_some_and(|task| task.bygone)
+            && let Some(call) = self.tasks.known.remove(id).and_then(|task| task.call)
+        {
+            self.tasks.by_call.remove(&call);
+            self.calls.remove(&call);
+            self.terminals.remove(&id.0);
+        }
+    }
+
     /// Starts a task once, however often it is announced. Only a helper can be put to work again after its end.
     pub(super) fn start_task(&mut self, id: TaskId, name: Option<String>, mut task: Task) {
+        if let Some(known) = self.tasks.known.get_mut(&id).filter(|known| !known.live && known.kind != TaskKind::Helper)
+        {
+            // Within one reply, only another call tells a new task from a late report of the old.
+            let calls = [&known.call, &task.call].map(|call| {
+                call.as_ref().filter(|call| self.calls.get(*call).is_some_and(|call| call.title.is_some()))
+            });
+            known.bygone |= matches!(calls, [Some(old), Some(new)] if old != new);
+        }
+        self.forget_if_bygone(&id);
         if let Some(known) = self.tasks.known.get(&id) {
             if known.live || known.kind != TaskKind::Helper {
                 return self.change_task(&id, name, task.can_stop.then_some(true), None);
@@ -236,49 +268,5 @@ impl Dialect {
 
     pub fn has_live_tasks(&self) -> bool {
         self.tasks.known.values().any(|task| task.live)
-    }
-
-    /// The output file and the command by which a task's processes can be found.
-    pub fn shell_of(&self, id: &TaskId) -> Option<(Option<PathBuf>, Option<String>)> {
-        let task = self.tasks.known.get(id).filter(|task| task.kind != TaskKind::Helper)?;
-        let call = self.calls.get(task.call.as_ref()?)?;
-        Some((call.output_file.clone(), call.command.clone()))
-    }
-
-    pub(super) fn stop_task(&mut self, id: &TaskId) {
-        let v2 = self.is_v2();
-        let Some(task) = self.tasks.known.get_mut(id) else { return };
-        task.stop_asked = true;
-        let owner = task.parent.as_ref().filter(|_| v2).map_or(&self.session, |parent| &parent.0);
-        let (method, key) = match task.handle {
-            Handle::AsyncTask => ("_session/async_task/stop", "asyncTaskId"),
-            Handle::Terminal => ("terminal/cancel", "terminalId"),
-            Handle::ToolCall => ("tool_call/cancel", "toolCallId"),
-            Handle::Unannounced => return self.actions.push(Action::EndProcesses(id.clone())),
-            Handle::Session => {
-                self.actions.push(Action::Notify("session/cancel", json!({"sessionId": id})));
-                let of_helper = self.tasks.known.iter().filter(|(_, task)| {
-                    task.live && task.can_stop && !task.stop_asked && task.parent.as_ref() == Some(id)
-                });
-                return of_helper
-                    .map(|(id, _)| id.clone())
-                    .collect::<Vec<_>>()
-                    .iter()
-                    .for_each(|id| self.stop_task(id));
-            }
-        };
-        self.actions.push(Action::Request(Purpose::StopTask(id.clone()), method, json!({"sessionId": owner, key: id})));
-    }
-
-    pub(super) fn stop_answered(&mut self, id: TaskId, result: Result<Value, RpcError>) {
-        let reason = match result {
-            Ok(answer) if answer["stopped"] == false => format!("{} did not stop it.", self.launch.name),
-            Ok(_) => return,
-            Err(error) => format!("{} could not stop it: {}", self.launch.name, error.reason()),
-        };
-        if let Some(task) = self.tasks.known.get_mut(&id).filter(|task| task.live) {
-            task.stop_asked = false;
-            self.report(AgentEvent::StopFailed { id, reason });
-        }
     }
 }

@@ -1,5 +1,8 @@
 //! Frames in, events out, for orders that real agents produce too rarely to wait for.
 
+mod limits;
+mod properties;
+
 use holdfast_api::{Message, TaskState, ToolContent};
 use holdfast_session::{PromptEnd, ToolUpdate};
 use serde_json::json;
@@ -38,14 +41,22 @@ impl Dialect {
     }
 
     fn given(&mut self, update: Value) -> Vec<AgentEvent> {
-        self.notification("session/update", json!({"sessionId": "s", "update": update}));
+        self.notification("session/update", json!({"sessionId": self.session, "update": update}));
         self.events()
+    }
+
+    fn prompted(&mut self) {
+        self.obey(AgentCommand::Prompt(Message { id: "m".into(), text: "Hi".into(), attachments: Vec::new() }));
     }
 
     fn given_raw(&mut self, message: Value) -> Vec<AgentEvent> {
         self.notification("_claude/sdkMessage", json!({"message": message}));
         self.events()
     }
+}
+
+fn starts(events: &[AgentEvent]) -> usize {
+    events.iter().filter(|event| matches!(event, AgentEvent::TaskStarted(_))).count()
 }
 
 #[test]
@@ -56,7 +67,7 @@ fn a_task_reported_both_raw_and_typed_starts_once_and_an_unknown_state_leaves_it
     );
     events
         .extend(claude.given(json!({"sessionUpdate": "async_task_spawned", "asyncTaskId": "t", "taskType": "shell"})));
-    assert_eq!(events.iter().filter(|event| matches!(event, AgentEvent::TaskStarted(_))).count(), 1);
+    assert_eq!(starts(&events), 1);
     assert_eq!(
         claude.given(json!({"sessionUpdate": "async_task_state_update", "asyncTaskId": "t", "state": "dozing"})),
         []
@@ -89,7 +100,7 @@ fn the_trailer_is_the_result_and_not_output() {
 #[test]
 fn a_repeated_idle_in_v2_does_not_end_a_prompt_that_has_not_run() {
     let mut agent = dialect(Protocol::V2, json!({}));
-    agent.obey(AgentCommand::Prompt(Message { id: "m".into(), text: "Hi".into(), attachments: Vec::new() }));
+    agent.prompted();
     agent.prompt_answered(Ok(json!({"messageId": "m"})));
     let ended = AgentEvent::PromptEnded(PromptEnd::Completed);
     assert!(!agent.given(json!({"sessionUpdate": "state_update", "state": "idle", "background": []})).contains(&ended));
@@ -120,33 +131,94 @@ fn both_forms_of_a_diff_give_the_same_hunks() {
     let v1 = json!({"type": "diff", "path": "/a b", "oldText": "one\ntwo", "newText": "one\n2"});
     let patch = "diff --git /a b /a b\n--- /a b\n+++ /a b\n@@ -1,2 +1,2 @@\n one\n-two\n+2\n";
     let v2 = json!({"type": "diff", "changes": [{"operation": "modify", "path": "/a b"}], "patch": {"text": patch}});
-    let diff = content::tool_content(&v1);
+    let diff = content::tool_contents([&v1]);
     assert!(matches!(&diff[..], [ToolContent::Diff(diff)] if (diff.added, diff.removed) == (1, 1)));
-    assert_eq!(diff, content::tool_content(&v2));
+    assert_eq!(diff, content::tool_contents([&v2]));
 }
 
 #[test]
-fn updates_of_any_shape_are_survived() {
-    let kinds = "agent_message agent_message_chunk tool_call tool_call_update tool_call_content_chunk terminal_update \
-                 terminal_output_chunk plan plan_update state_update subagent_update subagent_spawned async_task_spawned \
-                 async_task_state_update session_message config_option_update usage_update notice compaction_update";
-    let fields = "toolCallId terminalId asyncTaskId subagentSessionId sessionId content state background output data \
-                  exitStatus plan configOptions _meta rawInput capabilities";
-    let values = [
-        json!(null),
-        json!(7),
-        json!("x"),
-        json!([]),
-        json!([null, {"type": "diff"}, {"type": "terminal"}]),
-        json!({"data": 1}),
-    ];
-    for protocol in [Protocol::V1, Protocol::V2] {
-        let mut agent = dialect(protocol, json!({}));
-        for (kind, value) in kinds.split_whitespace().flat_map(|kind| values.iter().map(move |value| (kind, value))) {
-            let fields = fields.split_whitespace().map(|field| (field, value.clone()));
-            agent.given(fields.chain([("sessionUpdate", kind.into())]).collect());
-        }
-        let unknown = agent.given(json!({"sessionUpdate": "new_thing"}));
-        assert!(matches!(unknown[..], [AgentEvent::Content { content: Content::Unknown { .. }, .. }]));
+fn a_v2_patch_for_only_some_files_gives_none_of_them_anothers_hunks() {
+    let patch = "diff --git /b /b\n--- /b\n+++ /b\n@@ -1 +1 @@\n-two\n+2\n";
+    let diff = json!({"type": "diff", "changes": [{"path": "/picture.png"}, {"path": "/b"}], "patch": {"text": patch}});
+    let diffs = content::tool_contents([&diff]);
+    assert!(
+        matches!(&diffs[..], [ToolContent::Diff(picture), ToolContent::Diff(b)] if (picture.added, b.added) == (0, 1))
+    );
+}
+
+#[test]
+fn a_stop_reason_that_v2_repeats_with_a_new_list_is_no_new_end() {
+    let mut agent = dialect(Protocol::V2, json!({}));
+    let idle = |listed: &str| {
+        let background = json!([{"type": "terminal", "terminalId": listed}]);
+        json!({"sessionUpdate": "state_update", "state": "idle", "stopReason": "error", "background": background})
+    };
+    let ends = |events: Vec<AgentEvent>| {
+        events.iter().any(|event| matches!(event, AgentEvent::PromptEnded(_) | AgentEvent::ContinuationFailed(_)))
+    };
+    agent.given(json!({"sessionUpdate": "state_update", "state": "running"}));
+    assert!(ends(agent.given(idle("a"))));
+    assert!(!ends(agent.given(idle("b"))));
+    agent.prompted();
+    agent.prompt_answered(Ok(json!({"messageId": "m"})));
+    assert!(!ends(agent.given(idle("c"))));
+}
+
+#[test]
+fn null_content_empties_a_card_in_v2_and_leaves_it_in_v1() {
+    for (protocol, content) in [(Protocol::V1, None), (Protocol::V2, Some(Vec::new()))] {
+        let update = json!({"sessionUpdate": "tool_call_update", "toolCallId": "c", "content": null});
+        let events = dialect(protocol, json!({})).given(update);
+        assert!(
+            matches!(&events[..], [AgentEvent::Tool { update: ToolUpdate::Patch(patch), .. }] if patch.content == content)
+        );
     }
+}
+
+#[test]
+fn a_start_after_a_tasks_end_is_a_late_report_until_the_next_prompt_and_then_a_new_task() {
+    let mut agent = dialect(Protocol::V1, json!({}));
+    let start = json!({"sessionUpdate": "async_task_spawned", "asyncTaskId": "t", "taskType": "shell"});
+    agent.given(start.clone());
+    agent.given(json!({"sessionUpdate": "async_task_state_update", "asyncTaskId": "t", "state": "completed"}));
+    assert_eq!(starts(&agent.given(start.clone())), 0);
+    agent.prompted();
+    assert_eq!(starts(&agent.given(start)), 1);
+}
+
+#[test]
+fn a_command_of_codex_in_v1_that_is_reported_only_after_its_cancel_becomes_a_task() {
+    let status =
+        |word| json!({"sessionUpdate": "session_info_update", "_meta": {"codex": {"threadStatus": {"type": word}}}});
+    let command =
+        json!({"sessionUpdate": "tool_call", "toolCallId": "c", "kind": "execute", "_meta": {"terminal_info": {}}});
+    for late in [[command.clone(), status("idle")], [status("idle"), command]] {
+        let mut codex = dialect(Protocol::V1, json!({"agentInfo": {"name": "@agentclientprotocol/codex-acp"}}));
+        codex.prompted();
+        codex.given(status("active"));
+        codex.prompt_answered(Ok(json!({"stopReason": "cancelled"})));
+        assert_eq!(late.map(|update| starts(&codex.given(update))), [0, 1]);
+    }
+}
+
+#[test]
+fn a_command_that_only_prints_the_words_of_a_launch_keeps_its_output() {
+    let mut claude = claude();
+    claude.opened("our-session".into(), &Value::Null);
+    let words = "Command running in background with ID: b1. Output is being written to: /tmp/other/tasks/b1.output";
+    let update =
+        json!({"sessionUpdate": "tool_call", "toolCallId": "c", "_meta": {"terminal_output": {"data": words}}});
+    let output = ToolUpdate::Output(words.into());
+    assert!(
+        claude.given(update).iter().any(|event| matches!(event, AgentEvent::Tool { update, .. } if *update == output))
+    );
+}
+
+#[test]
+fn an_update_is_a_helpers_by_its_tag_alone() {
+    let meta = json!({"claudeCode": {"parentToolUseId": "call"}});
+    let events = claude().given(
+        json!({"sessionUpdate": "agent_message_chunk", "content": {"type": "text", "text": "Hi"}, "_meta": meta}),
+    );
+    assert!(matches!(&events[..], [AgentEvent::Content { helper: Some(helper), .. }] if helper.0 == "call"));
 }

@@ -59,13 +59,21 @@ impl Dialect {
     pub(super) fn tool_call(&mut self, helper: Option<TaskId>, kind: &str, update: &Value) {
         let Some(id) = update["toolCallId"].as_str() else { return self.unknown(helper, kind, update.to_string()) };
         let (meta, input) = (&update["_meta"], &update["rawInput"]);
+        // In v2 a null empties a list. In v1 it leaves it as it is.
+        let v2 = self.is_v2();
+        let list = |name| update.get(name).filter(|list: &&Value| list.is_array() || (v2 && list.is_null()));
+        if kind == "tool_call"
+            && let Some(task) = self.tasks.of_call(id)
+        {
+            self.forget_if_bygone(&task);
+        }
         let call = self.calls.entry(id.into()).or_insert_with(|| Call::of(helper));
         let mut patch = ToolPatch {
             fresh: kind == "tool_call",
             title: text(&update["title"]),
             kind: update["kind"].as_str().map(tool_kind),
             status: status(word(&update["status"])),
-            locations: update["locations"].as_array().map(|all| all.iter().filter_map(location).collect()),
+            locations: list("locations").map(|list| items(list).filter_map(location).collect()),
             ..ToolPatch::default()
         };
         call.is_shell |= patch.kind == Some(ToolKind::Execute);
@@ -87,10 +95,9 @@ impl Dialect {
         let terminals: Vec<_> = items(&update["content"]).filter_map(|item| text(&item["terminalId"])).collect();
         call.has_terminal |= !terminals.is_empty() || meta["terminal_info"].is_object();
         if kind == "tool_call_content_chunk" {
-            patch.more_content = content::tool_content(&update["content"]);
+            patch.more_content = content::tool_contents([&update["content"]]);
         } else {
-            patch.content =
-                update["content"].as_array().map(|all| all.iter().flat_map(content::tool_content).collect());
+            patch.content = list("content").map(|list| content::tool_contents(items(list)));
         }
         // An agent without terminals gives a command's output as content, whole each time.
         let mut output = None;
@@ -131,6 +138,10 @@ impl Dialect {
         let codes =
             [&meta["terminal_exit"]["exit_code"], &raw["metadata"]["exit"], &raw["exit_code"], &raw["exitCode"]];
         self.call_result(id, status, codes.into_iter().find_map(integer));
+        // Codex may report a command that a cancel spared only after the reply has ended.
+        if self.abilities.unannounced_shells && self.stage == Stage::Open && !self.run.is_active() {
+            self.adopt_running_commands(&None);
+        }
     }
 
     /// Reports how a call ended, unless all that ended is its launch.
@@ -211,8 +222,10 @@ impl Dialect {
             .into_iter()
             .chain(end.lines())
             .filter_map(|line| line.split_once("Output is being written to: "));
-        let Some((launch, path)) =
-            notices.find(|(launch, _)| launch.contains("Command ") && launch.contains("background"))
+        // A foreground command may print those very words, about some other session.
+        let is_ours = |path: &str| call.background || path.contains(&self.session) || self.tasks.of_call(id).is_some();
+        let Some((launch, path)) = notices
+            .find(|(launch, path)| launch.contains("Command ") && launch.contains("background") && is_ours(path))
         else {
             return false;
         };

@@ -105,6 +105,7 @@ impl Dialect {
         let whole = !kind.ends_with("_chunk");
         let text = match &update["content"] {
             Value::Array(blocks) => blocks.iter().map(content::markdown).collect(),
+            Value::Null if whole && update.get("content").is_some() => String::new(),
             Value::Null => return,
             block => content::markdown(block),
         };

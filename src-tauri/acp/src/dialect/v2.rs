@@ -89,9 +89,12 @@ impl Dialect {
     }
 
     pub(super) fn state(&mut self, helper: Option<TaskId>, state: &Value) {
+        let mut list_changed = false;
         if let Some(entries) = state["background"].as_array() {
             let listed: Vec<_> = entries.iter().filter_map(|entry| self.list_task(&helper, entry)).collect();
-            for id in self.background.insert(helper.clone(), listed.clone()).unwrap_or_default() {
+            let earlier = self.background.insert(helper.clone(), listed.clone()).unwrap_or_default();
+            list_changed = earlier != listed;
+            for id in earlier {
                 if !listed.contains(&id) && self.tasks.is_live(&id) {
                     self.end_listed(&id);
                 }
@@ -99,7 +102,7 @@ impl Dialect {
         }
         match (helper, word(&state["state"])) {
             (None, "running") => self.working(true),
-            (None, "idle") => self.run_idle(state),
+            (None, "idle") => self.run_idle(state, list_changed),
             (Some(helper), "running" | "requires_action")
                 if !self.tasks.is_live(&helper) && !self.was_stopped(&helper, state) =>
             {

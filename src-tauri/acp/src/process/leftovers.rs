@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use holdfast_api::{TaskId, TaskKind};
 use holdfast_session::{CallId, TaskReport};
 
-use super::table::{Identity, Process, end, off_thread, survivors};
+use super::table::{Identity, Process, end, survivors};
 use super::tree::{Survey, runs};
+use crate::off_thread;
 
 pub struct Leftovers {
     /// There before any command ran, like the agent's own MCP servers.

@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, Signal, System, UpdateKind};
 
+use crate::off_thread;
+
 /// How long processes get after SIGTERM, and then after SIGKILL.
 const PATIENCE: [(Signal, Duration); 2] =
     [(Signal::Term, Duration::from_millis(700)), (Signal::Kill, Duration::from_secs(2))];
@@ -40,11 +42,6 @@ fn look(at: ProcessesToUpdate) -> Option<System> {
 
 fn brief() -> ProcessRefreshKind {
     ProcessRefreshKind::nothing().without_tasks()
-}
-
-/// Runs a look at the processes off the async threads.
-pub async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
-    tokio::task::spawn_blocking(work).await.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
 }
 
 impl Table {
@@ -84,6 +81,13 @@ impl Table {
 
     pub fn identities(&self, pids: &BTreeSet<u32>) -> BTreeSet<Identity> {
         pids.iter().filter_map(|pid| Some(self.0.get(pid)?.identity)).collect()
+    }
+}
+
+impl Process {
+    /// What its stdout (1) or stderr (2) leads to. Only Linux says.
+    pub fn stream(&self, number: u8) -> Option<std::path::PathBuf> {
+        std::fs::read_link(format!("/proc/{}/fd/{number}", self.identity.pid)).ok()
     }
 }
 

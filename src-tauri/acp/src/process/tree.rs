@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use holdfast_api::{ApiError, ApiResult, ErrorCode};
 use serde::{Deserialize, Serialize};
 
-use super::table::{Identity, Process, Table, end_found, off_thread};
+use super::table::{Identity, Process, Table, end_found};
+use crate::off_thread;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 struct Known {
@@ -85,15 +86,26 @@ impl Tree {
 
     /// Looks at the processes of an agent that is alive, and remembers which have detached themselves.
     pub async fn survey(&mut self) -> Survey {
+        self.survey_with(|_| true).await
+    }
+
+    /// The same after the agent's death, which orphans its newest shells, so that they stand as daemons do. But an agent
+    /// reads what its shells print, and a daemon has let go of that.
+    pub async fn survey_after_death(&mut self) -> Survey {
+        self.survey_with(has_let_go_of_output).await
+    }
+
+    async fn survey_with(&mut self, may_be_daemon: fn(&Process) -> bool) -> Survey {
         let since = self.since();
         let table = off_thread(move || Table::read(since)).await;
         let members = self.members(&table);
-        let is_daemon = |process: &Process| {
+        let stands_alone = |process: &Process| {
             members.contains(&process.identity.pid)
                 && process.session == Some(process.identity.pid)
                 && process.parent.is_none_or(|parent| !members.contains(&parent))
                 && !self.known.shells.contains(&process.identity)
         };
+        let is_daemon = |process: &Process| stands_alone(process) && may_be_daemon(process);
         let detached = table.families(|process| is_daemon(process) || self.known.detached.contains(&process.identity));
         let attached = table.identities(&(&members - &detached));
         let session_of = |pid: Option<u32>| table.0.get(&pid?)?.session;
@@ -101,7 +113,9 @@ impl Tree {
         let is_shell = |identity: &&Identity| {
             let parent =
                 table.0.get(&identity.pid).and_then(|process| process.parent).filter(|parent| members.contains(parent));
-            self.known.shells.contains(identity) || (parent.is_some() && session_of(parent) == agents_session)
+            self.known.shells.contains(identity)
+                || (parent.is_some() && session_of(parent) == agents_session)
+                || table.0.get(&identity.pid).is_some_and(stands_alone)
         };
         let shells = attached.iter().filter(is_shell).copied().chain(self.known.agent).collect();
         self.remember(Known { agent: self.known.agent, attached, shells, detached: table.identities(&detached) });
@@ -144,7 +158,19 @@ pub async fn end_abandoned_agents(records: &Path) {
             known: known.unwrap_or_default(),
         }
     });
-    futures::future::join_all(trees.map(async |tree| tree.end().await)).await;
+    let end = async |mut tree: Tree| {
+        tree.survey_after_death().await;
+        tree.end().await;
+    };
+    futures::future::join_all(trees.map(end)).await;
+}
+
+/// It prints to no pipe, socket or terminal, nor to the file in which Claude Code keeps a command's output.
+fn has_let_go_of_output(process: &Process) -> bool {
+    let is_own = |path: PathBuf| {
+        path.is_absolute() && !path.starts_with("/dev/pts") && path.extension() != Some("output".as_ref())
+    };
+    [1, 2].into_iter().all(|number| process.stream(number).is_some_and(is_own))
 }
 
 impl Survey {
@@ -159,9 +185,9 @@ impl Survey {
             self.members.contains(&process.identity.pid) && Some(process.identity.pid) != self.agent
         };
         let writers = self.table.families(|process| {
-            let stdout = || std::fs::read_link(format!("/proc/{}/fd/1", process.identity.pid)).ok();
             is_shell(process)
-                && output_file.is_some_and(|file| stdout().is_some_and(|stdout| stdout.file_name() == file.file_name()))
+                && output_file
+                    .is_some_and(|file| process.stream(1).is_some_and(|stdout| stdout.file_name() == file.file_name()))
         });
         if !writers.is_empty() {
             return self.table.identities(&(&writers - &self.detached));

@@ -65,6 +65,10 @@ impl Grid {
         self.lines.iter().take(self.shown()).map(Line::draw).collect()
     }
 
+    pub fn weight(&self) -> usize {
+        self.lines.iter().map(|line| size_of_val(&line.cells[..])).sum()
+    }
+
     /// The empty line under the cursor after a last line break is not a line of output.
     fn shown(&self) -> usize {
         self.lines.len() - usize::from(self.lines.back().is_some_and(|last| last.cells.is_empty() && last.omitted == 0))

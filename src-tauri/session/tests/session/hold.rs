@@ -48,9 +48,9 @@ fn a_late_update_reopens_a_settled_session_until_it_falls_silent() {
 #[test]
 fn a_warm_agent_is_given_back_but_never_one_with_a_task_or_a_request() {
     assert!(World::in_turn().hear([DONE]).seconds(600).was_told(&AgentCommand::Close));
-    let keep = Command::KeepTask { id: "server".into(), keep: true };
+
     let mut kept = World::holding(&["server"]);
-    assert_eq!(kept.command(keep).wait(CAP * 3).reason(), Some(TurnComplete));
+    assert_eq!(kept.keep("server").wait(CAP * 3).reason(), Some(TurnComplete));
     let mut asking = World::in_turn();
     asking.hear([DONE, asked(1, None)]).wait(CAP * 3);
     for mut world in [kept, asking] {
@@ -61,9 +61,8 @@ fn a_warm_agent_is_given_back_but_never_one_with_a_task_or_a_request() {
 #[test]
 fn the_cap_warns_stands_still_for_a_request_and_lists_what_it_ends() {
     let mut world = World::holding(&["build", "tests"]);
-    let warnings = |world: &World| {
-        world.events.iter().filter(|event| matches!(event, Event::Attention { reason: Attention::NearCap, .. })).count()
-    };
+    let warnings =
+        |world: &World| world.attentions().into_iter().filter(|reason| *reason == Attention::NearCap).count();
     assert_eq!(warnings(world.seconds(3299)), 0);
     assert_eq!(warnings(world.seconds(1)), 1);
     world.hear([asked(1, Some("helper"))]).wait(CAP);
@@ -129,4 +128,59 @@ fn the_hooks_run_once_for_a_completed_turn_however_its_wait_ends_and_never_for_a
     let mut world = World::in_turn();
     world.stop(StopScope::Reply).hear([CANCELLED]);
     assert_eq!(world.work, [Work::Open { turn: 1 }, Work::Close { turn: 1 }]);
+}
+
+#[test]
+fn an_agent_that_goes_on_unasked_does_not_settle_in_the_pause_between_two_rounds() {
+    let mut world = World::new();
+    world
+        .send("first", Delivery::Now)
+        .hear([AgentEvent::Ready(Ready { goes_on_unasked: true, ..Ready::default() }), DONE]);
+    assert!(!world.wait(Duration::from_millis(75)).state().hold.holding);
+    world.hear([ContinuationBegan, said("Round two."), Busy(false)]).seconds(1);
+    assert_eq!(world.attentions(), []);
+    assert_eq!(world.seconds(1).attentions(), [Attention::Settled]);
+    assert_eq!(world.send("second", Delivery::Now).hear([DONE]).seconds(1).reason(), Some(TurnComplete));
+}
+
+#[test]
+fn the_cap_starts_afresh_at_the_end_of_each_turn_and_a_session_can_have_its_own() {
+    let mut world = World::holding(&["build"]);
+    world.seconds(3000).send("second", Delivery::AfterTurn).seconds(1000).hear([DONE]);
+    assert_eq!(world.state().hold.cap, Some(Cap::Running { ends_at: 4_000_000 + 3_600_000 }));
+    world.command(Command::Update { title: None, pinned: None, archived: None, cap: Some(Duration::from_secs(10)) });
+    assert!(world.seconds(10).was_told(&AgentCommand::StopTask("build".into())));
+}
+
+#[test]
+fn a_process_that_a_command_left_does_not_hold_but_keeps_the_agent_until_the_cap() {
+    let mut world = World::in_turn();
+    assert_eq!(world.hear([started("server", TaskKind::Process, true), DONE]).reason(), Some(TurnComplete));
+    assert!(!world.command(Command::Release).seconds(3599).was_told(&AgentCommand::Close));
+    assert!(world.seconds(1).was_told(&AgentCommand::Close));
+    assert!(world.hear([closed()]).row("time limit").text.contains("“server”"));
+}
+
+#[test]
+fn a_task_and_a_continuation_each_move_the_checkpoint_and_the_hooks_come_before_the_next_turn() {
+    let mut world = World::holding(&["build", "tests"]);
+    let close = Work::Close { turn: 1 };
+    assert_eq!(world.hear([ended("build", TaskState::Completed)]).work[1..], [close; 2]);
+    assert_eq!(world.hear([ContinuationBegan, said("Built."), ContinuationEnded]).work[1..], [close; 3]);
+    world.send("second", Delivery::AfterTurn);
+    assert_eq!(world.work[4..], [Work::Hooks { turn: 1, reason: TurnComplete }, Work::Open { turn: 2 }]);
+}
+
+#[test]
+fn each_completion_reason_has_its_status_and_says_whether_the_turn_completed() {
+    let table = [
+        (TurnComplete, Status::Completed, true, false),
+        (HeldUntilCap, Status::Completed, true, true),
+        (HoldStopped, Status::Completed, true, true),
+        (HoldLost, Status::Completed, true, true),
+        (Interrupted, Status::Cancelled, false, true),
+        (Crashed, Status::Error, false, true),
+        (Failed, Status::Error, false, true),
+    ];
+    assert_eq!(table.map(|(reason, ..)| (reason, reason.status(), reason.turn_completed(), reason.resumable())), table);
 }

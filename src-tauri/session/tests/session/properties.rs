@@ -46,6 +46,9 @@ fn heard() -> Vec<AgentEvent> {
         ready(false),
         said("Words "),
         said("and more."),
+        text(None, "m", "Part ", false),
+        text(None, "m", "Whole", true),
+        AgentEvent::StopFailed { id: "a".into(), reason: "No.".into() },
         from_helper(said("Aside")),
         from_helper(call("theirs", ToolStatus::Running)),
         AgentEvent::Content { helper: None, content: plan },
@@ -210,9 +213,9 @@ proptest! {
     fn the_rows_do_not_depend_on_how_frames_are_batched(events in prop::collection::vec(prop::sample::select(heard()), 0..60), size in 2..20usize) {
         let (mut single, mut batched) = (World::in_turn(), World::in_turn());
         // How soon the host answers is no part of this.
-(single.slow_work, batched.slow_work) = (true, true);
-single.hear(events.clone());
-        events.chunks(size).for_each(|batch| _ = batched.step(batch.iter().cloned().map(Input::Agent)));
+        (single.slow_work, batched.slow_work) = (true, true);
+        single.hear(events.clone());
+        events.chunks(size).for_each(|batch| _ = batched.hear_together(batch.to_vec()));
         prop_assert_eq!(single.rows, batched.rows);
     }
 

@@ -107,19 +107,6 @@ fn an_ignored_cancel_ends_the_agent_unless_tasks_would_go_with_it() {
 }
 
 #[test]
-fn automatic_approval_picks_allow_once_and_only_outside_a_turn() {
-    let mut world = World::in_turn();
-    let hold =
-        BackgroundHoldConfig { cap: CAP, cap_warning: CAP, cap_grace: CAP, grace: CAP, debounce: CAP, warm_for: CAP };
-    world.session.configure(Config { hold, out_of_turn: PermissionPolicy::Allow });
-    world.hear([asked(1, None), DONE, asked(2, None)]);
-    assert_eq!(
-        world.told[1..],
-        [AgentCommand::Answer { request: 2, answer: Some(Answer::Option { id: "yes".into() }) }]
-    );
-}
-
-#[test]
 fn a_silent_agent_is_shown_as_stalled_with_its_stop_on_offer() {
     let mut world = World::in_turn();
     assert_eq!(world.seconds(119).label(), "Thinking…");
@@ -132,7 +119,7 @@ fn a_silent_agent_is_shown_as_stalled_with_its_stop_on_offer() {
 fn the_continuation_of_a_helper_stopped_with_the_hold_is_awaited_and_cancelled() {
     let mut world = World::in_turn();
     world.hear([shell("server"), started("search", TaskKind::Helper, true), DONE]);
-    world.command(Command::KeepTask { id: "server".into(), keep: true }).stop(StopScope::Waiting);
+    world.keep("server").stop(StopScope::Waiting);
     world.hear([AgentEvent::TaskEnded {
         id: "search".into(),
         state: TaskState::Stopped,
@@ -154,4 +141,64 @@ fn a_task_that_refuses_its_stop_is_owned_up_to_whether_the_next_message_comes_be
         world.stop(StopScope::Waiting).step(if message_first { [message, refusal] } else { [refusal, message] });
         assert!(world.row("Not stopped after all").text.contains("“build”"));
     }
+}
+
+/// A kept server, and a build that its agent cannot stop, refuses to, or never answers about. Each wait has been ended.
+fn stubborn_builds_beside_a_server() -> Vec<(World, CompletionReason)> {
+    let ways: [(bool, fn(&mut World)); 3] = [
+        (false, |world| _ = world.seconds(0)),
+        (true, |world| {
+            _ = world.hear([AgentEvent::StopFailed { id: "build".into(), reason: "No.".into() }]).seconds(0)
+        }),
+        (true, |world| _ = world.seconds(5)),
+    ];
+    let mut worlds = Vec::new();
+    for (can_stop, resist) in ways {
+        for reason in [HoldStopped, HeldUntilCap] {
+            let mut world = World::in_turn();
+            world.hear([shell("server"), started("build", TaskKind::Shell, can_stop), DONE]).keep("server");
+            resist(if reason == HoldStopped { world.stop(StopScope::Waiting) } else { world.wait(CAP) });
+            assert_eq!(world.told.last(), Some(&AgentCommand::EndTask("build".into())));
+            worlds.push((world, reason));
+        }
+    }
+    worlds
+}
+
+#[test]
+fn beside_a_kept_task_a_stubborn_one_is_ended_by_its_processes_and_the_agent_stays() {
+    for (mut world, reason) in stubborn_builds_beside_a_server() {
+        assert_eq!(world.hear([ended("build", TaskState::Stopped)]).reason(), Some(reason));
+        assert!(!world.wait(CAP).was_told(&AgentCommand::Close));
+        assert_eq!(world.task("server").state, TaskState::Running);
+    }
+}
+
+#[test]
+fn if_that_fails_too_both_run_on_and_the_transcript_says_so() {
+    for (mut world, reason) in stubborn_builds_beside_a_server() {
+        assert_eq!(world.seconds(5).reason(), Some(reason));
+        assert!(world.row("Not stopped after all").text.contains("“build”. Only closing the agent"));
+        assert!(!world.state().controls.nudge.as_ref().unwrap().text.contains("build"));
+        assert!(!world.wait(CAP).was_told(&AgentCommand::Close));
+        assert_eq!([world.task("server").state, world.task("build").state], [TaskState::Running; 2]);
+        assert_eq!(world.state().controls.stops[0].ends, ["server", "build"]);
+    }
+}
+
+#[test]
+fn a_continuation_that_ignores_the_cap_does_not_cost_a_kept_task_its_agent() {
+    let mut world = World::holding(&["server"]);
+    world.hear([ContinuationBegan, said("On and on")]).keep("server").wait(CAP * 2);
+    assert!(!world.was_told(&AgentCommand::Close));
+    assert_eq!(world.state().controls.stops[0].label, "Force stop");
+}
+
+#[test]
+fn stop_everything_ends_a_kept_task_and_spares_a_daemon() {
+    let AgentEvent::TaskStarted(process) = started("tmux", TaskKind::Process, true) else { unreachable!() };
+    let mut world = World::holding(&["server"]);
+    world.hear([AgentEvent::TaskStarted(TaskReport { detached: true, ..process })]).keep("server");
+    world.stop(StopScope::Everything).hear([closed()]);
+    assert_eq!([world.task("server").state, world.task("tmux").state], [TaskState::Stopped, TaskState::Running]);
 }

@@ -4,11 +4,6 @@ use holdfast_session::*;
 
 use crate::world::*;
 
-fn card<'a>(world: &'a World, title: &str) -> &'a ToolCard {
-    let RowBody::Tool(card) = &world.row(title).body else { panic!("{title} is no card") };
-    card
-}
-
 #[test]
 fn an_origin_names_its_task_on_one_clipped_line_and_survives_storage() {
     let names = [
@@ -54,7 +49,7 @@ fn a_task_that_ends_before_its_calls_result_gives_a_settled_card() {
     let exit =
         AgentEvent::TaskEnded { id: "build".into(), state: TaskState::Completed, exit_code: Some(3), wakes: true };
     world.hear([call("build", ToolStatus::Running), shell("build"), exit, call("build", ToolStatus::Completed)]);
-    assert_eq!(card(&world, "build").command.as_ref().unwrap().badge, "exit 3");
+    assert_eq!(world.card("build").command.as_ref().unwrap().badge, "exit 3");
     assert_eq!(world.task("build").state, TaskState::Failed);
 }
 
@@ -65,7 +60,7 @@ fn a_late_update_reaches_a_card_that_has_long_left_memory() {
     world.hear((0..500).map(|number| call(&number.to_string(), ToolStatus::Completed))).hear([DONE]);
     let rows = world.rows.len();
     world.hear([call("oldest", ToolStatus::Failed)]);
-    assert_eq!((card(&world, "oldest").status, world.rows.len()), (ToolStatus::Failed, rows));
+    assert_eq!((world.card("oldest").status, world.rows.len()), (ToolStatus::Failed, rows));
 }
 
 #[test]
@@ -74,5 +69,23 @@ fn a_helper_whose_start_was_never_seen_gets_a_card_and_its_own_transcript() {
     let content = Content::Text { voice: Voice::Assistant, message: None, text: "Found it.".into(), whole: false };
     world.hear([AgentEvent::Content { helper: Some("child".into()), content }]);
     assert_eq!(world.row("Found it.").helper, Some("child".into()));
-    assert_eq!(card(&world, "Helper").task, Some("child".into()));
+    assert_eq!(world.card("Helper").task, Some("child".into()));
+}
+
+proptest::proptest! {
+    #![proptest_config(crate::properties::seeded(300))]
+
+    #[test]
+    fn any_name_gives_an_origin_of_one_short_line_that_survives_storage(
+        pieces in proptest::collection::vec(proptest::prelude::any::<char>(), 0..90),
+        start in proptest::sample::select(vec!["", ":", ":task-notification", " \n"]),
+    ) {
+        let name = start.to_owned() + &String::from_iter(pieces);
+        let mut world = World::holding(&[&name]);
+        world.hear([ended(&name, TaskState::Completed), said("The next step.")]);
+        let origin = world.row("The next step.").origin.clone().unwrap();
+        let shown = origin.task_name.clone().unwrap_or_else(|| "none".into());
+        assert!((1..=64).contains(&shown.chars().count()) && !shown.contains(char::is_control) && !shown.contains("  "));
+        assert_eq!(Origin::decode(&origin.encode()), origin);
+    }
 }

@@ -25,7 +25,7 @@ pub struct World {
     messages: usize,
 }
 
-fn config() -> Config {
+pub fn config() -> Config {
     let seconds = Duration::from_secs;
     let hold = BackgroundHoldConfig {
         cap: CAP,
@@ -51,6 +51,15 @@ pub fn said(text: &str) -> AgentEvent {
     AgentEvent::Content { helper: None, content }
 }
 
+pub fn text(helper: Option<&str>, message: &str, text: &str, whole: bool) -> AgentEvent {
+    let content = Content::Text { voice: Voice::Assistant, message: Some(message.into()), text: text.into(), whole };
+    AgentEvent::Content { helper: helper.map(Into::into), content }
+}
+
+pub fn patch(call: &str, patch: ToolPatch) -> AgentEvent {
+    AgentEvent::Tool { helper: None, call: CallId(call.into()), update: ToolUpdate::Patch(patch.into()) }
+}
+
 pub fn started(id: &str, kind: TaskKind, can_stop: bool) -> AgentEvent {
     let call = Some(CallId(id.into()));
     AgentEvent::TaskStarted(TaskReport {
@@ -73,13 +82,8 @@ pub fn ended(id: &str, state: TaskState) -> AgentEvent {
 }
 
 pub fn call(id: &str, status: ToolStatus) -> AgentEvent {
-    let patch = ToolPatch {
-        kind: Some(ToolKind::Execute),
-        status: Some(status),
-        title: Some(id.into()),
-        ..ToolPatch::default()
-    };
-    AgentEvent::Tool { helper: None, call: CallId(id.into()), update: ToolUpdate::Patch(patch.into()) }
+    let (kind, status, title) = (Some(ToolKind::Execute), Some(status), Some(id.into()));
+    patch(id, ToolPatch { kind, status, title, ..ToolPatch::default() })
 }
 
 pub fn asked(request: u64, helper: Option<&str>) -> AgentEvent {
@@ -237,6 +241,15 @@ impl World {
         self.command(Command::Stop { scope: Some(scope), turn: None })
     }
 
+    pub fn keep(&mut self, task: &str) -> &mut Self {
+        self.command(Command::KeepTask { id: task.into(), keep: true })
+    }
+
+    /// Frames that arrive at once.
+    pub fn hear_together(&mut self, events: impl IntoIterator<Item = AgentEvent>) -> &mut Self {
+        self.step(events.into_iter().map(Input::Agent))
+    }
+
     pub fn wait(&mut self, length: Duration) -> &mut Self {
         let end = self.now.up + length;
         for _ in 0..10_000 {
@@ -280,6 +293,16 @@ impl World {
             .values()
             .find(|row| row.text.contains(text))
             .unwrap_or_else(|| panic!("no row says {text}: {:#?}", self.rows))
+    }
+
+    pub fn card(&self, title: &str) -> &ToolCard {
+        let RowBody::Tool(card) = &self.row(title).body else { panic!("{title} is no card") };
+        card
+    }
+
+    pub fn attentions(&self) -> Vec<Attention> {
+        let reason = |event: &Event| if let Event::Attention { reason, .. } = event { Some(*reason) } else { None };
+        self.events.iter().filter_map(reason).collect()
     }
 
     pub fn texts(&self) -> Vec<&str> {
