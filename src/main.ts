@@ -1,7 +1,8 @@
 import { mount } from "svelte";
 import App from "./app/App.svelte";
 import "./design/base.css";
+import { fontsLoaded } from "./design/fonts";
 import { followTheme } from "./settings/theme.svelte";
 
 followTheme();
-mount(App, { target: document.body });
+void fontsLoaded().then(() => mount(App, { target: document.body }));

@@ -2,8 +2,8 @@
 <script lang="ts">
   import { untrack } from "svelte";
   import type { AgentSetup } from "../api";
+  import FormDialog from "../design/FormDialog.svelte";
   import { save } from "../settings/save";
-  import FormDialog from "./FormDialog.svelte";
   import { setup } from "./setup.svelte";
 
   let { entry, onclose }: { entry?: AgentSetup; onclose: () => void } = $props();

@@ -2,7 +2,7 @@
 <script lang="ts">
   import type { AgentId, ApiError } from "../api";
   import Button from "../design/Button.svelte";
-  import Failure from "./Failure.svelte";
+  import Failure from "../design/Failure.svelte";
   import { Installer } from "./install.svelte";
   import InstallProgress from "./InstallProgress.svelte";
   import { setupHere } from "./setup.svelte";
@@ -12,6 +12,7 @@
   const setup = setupHere();
   const entry = $derived(setup.find(id));
   const installing = new Installer();
+  const failure = $derived(installing.problem ?? setup.installFailure(id));
   let signingIn = $state(false);
 
   async function install() {
@@ -31,7 +32,7 @@
   {:else if problem.code === "agent_missing" && !setup.machine}
     <a href="#/agents">Open Agents</a>
   {/if}
-  {#if installing.problem}<div class="below"><Failure problem={installing.problem} /></div>{/if}
+  {#if failure}<div class="below"><Failure problem={failure} /></div>{/if}
 {/if}
 
 <style>

@@ -3,17 +3,17 @@
   import Ellipsis from "@lucide/svelte/icons/ellipsis";
   import { untrack } from "svelte";
   import { call, type AgentCheck, type AgentSetup } from "../api";
+  import { Attempt } from "../design/attempt.svelte";
   import Badge, { type Tone } from "../design/Badge.svelte";
   import Button from "../design/Button.svelte";
   import Menu, { type MenuItem } from "../design/Menu.svelte";
+  import Row from "../design/Row.svelte";
   import { save } from "../settings/save";
   import AgentDialog from "./AgentDialog.svelte";
-  import { Attempt } from "./attempt.svelte";
   import ImportDialog from "./ImportDialog.svelte";
   import { Installer } from "./install.svelte";
   import InstallProgress from "./InstallProgress.svelte";
   import RemoveDialog from "./RemoveDialog.svelte";
-  import Row from "./Row.svelte";
   import { setup } from "./setup.svelte";
   import SignInDialog from "./SignInDialog.svelte";
 
@@ -35,7 +35,7 @@
     return check.signedIn ? ["Signed in", "success"] : ["Signed out", "warning"];
   });
 
-  const recheck = () => checking.run(async () => (check = await call("check_agent", { id })));
+  const recheck = () => checking.read(async () => (check = await call("check_agent", { id })));
   const whatStarts = $derived(installed && !demo ? JSON.stringify([entry.version, entry.command, entry.hasKey]) : null);
   $effect(() => {
     if (whatStarts) void untrack(recheck);
@@ -65,7 +65,7 @@
   const onclose = () => (dialog = null);
 </script>
 
-<Row {name} {description} code={entry.command} problem={action.problem ?? checking.problem}>
+<Row {name} {description} code={entry.command} problem={action.problem ?? setup.installFailure(id) ?? checking.problem}>
   {#snippet badges()}
     <Badge text={status[0]} tone={status[1]} />
     {#if entry.agent.default && installed}<Badge text="Default" tone="accent" />{/if}

@@ -1,19 +1,19 @@
 <!-- @component What agents need of this machine. The rest of the screen never waits for it. -->
 <script lang="ts">
   import { call, type Finding } from "../api";
+  import { Attempt } from "../design/attempt.svelte";
   import Badge from "../design/Badge.svelte";
   import Button from "../design/Button.svelte";
-  import { Attempt } from "./attempt.svelte";
-  import Failure from "./Failure.svelte";
-  import Row from "./Row.svelte";
-  import Section from "./Section.svelte";
+  import Failure from "../design/Failure.svelte";
+  import Row from "../design/Row.svelte";
+  import Section from "../design/Section.svelte";
 
   let { onlyProblems = false }: { onlyProblems?: boolean } = $props();
   const checking = new Attempt();
   let findings = $state.raw<Finding[]>([]);
   const shown = $derived(findings.filter(({ ok }) => !(ok && onlyProblems)));
 
-  const check = () => checking.run(async () => (findings = await call("check_system", {})));
+  const check = () => checking.read(async () => (findings = await call("check_system", {})));
   void check();
 </script>
 

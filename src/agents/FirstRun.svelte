@@ -1,9 +1,9 @@
 <!-- @component For a user with no agent yet. Once shown it stays, so that signing in can follow the install. -->
 <script lang="ts">
   import type { AgentId } from "../api";
+  import Section from "../design/Section.svelte";
   import AgentRow from "./AgentRow.svelte";
   import Findings from "./Findings.svelte";
-  import Section from "./Section.svelte";
   import { setup } from "./setup.svelte";
 
   let { onchoose }: { onchoose: (id: AgentId) => void } = $props();

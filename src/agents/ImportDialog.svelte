@@ -1,11 +1,12 @@
 <!-- @component Sessions made in the agent's own program, to carry on with here. -->
 <script lang="ts">
   import { call, type AgentId, type AgentSession } from "../api";
+  import { navigate, sessionHref } from "../app/route";
+  import { Attempt } from "../design/attempt.svelte";
   import Button from "../design/Button.svelte";
   import Dialog from "../design/Dialog.svelte";
-  import { Attempt } from "./attempt.svelte";
-  import Failure from "./Failure.svelte";
-  import Row from "./Row.svelte";
+  import Failure from "../design/Failure.svelte";
+  import Row from "../design/Row.svelte";
 
   let { id, name, onclose }: { id: AgentId; name: string; onclose: () => void } = $props();
   const [listing, importing] = [new Attempt(), new Attempt()];
@@ -15,14 +16,14 @@
   function list(event?: SubmitEvent) {
     event?.preventDefault();
     sessions = null;
-    void listing.run(async () => (sessions = await call("list_agent_sessions", { id, cwd: folder.trim() || null })));
+    void listing.read(async () => (sessions = await call("list_agent_sessions", { id, cwd: folder.trim() || null })));
   }
   list();
 
   const open = (session: AgentSession) =>
     importing.run(async () => {
       const params = { id, cwd: session.cwd, agentSessionId: session.id, title: session.title };
-      location.hash = `#/session/${session.imported ?? (await call("import_session", params))}`;
+      navigate(sessionHref(session.imported ?? (await call("import_session", params))));
     });
 
   const when = (time: string) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });

@@ -1,10 +1,10 @@
 <!-- @component The ACP registry, which is fetched when this opens and at no other time. -->
 <script lang="ts">
   import { call, type RegistryAgent } from "../api";
+  import { Attempt } from "../design/attempt.svelte";
   import Button from "../design/Button.svelte";
   import Dialog from "../design/Dialog.svelte";
-  import { Attempt } from "./attempt.svelte";
-  import Failure from "./Failure.svelte";
+  import Failure from "../design/Failure.svelte";
   import RegistryRow from "./RegistryRow.svelte";
 
   let { onclose }: { onclose: () => void } = $props();
@@ -16,7 +16,7 @@
     agents?.filter((it) => `${it.id} ${it.name} ${it.description}`.toLowerCase().includes(wanted)),
   );
 
-  const load = () => loading.run(async () => (agents = await call("list_registry", { registry: null })));
+  const load = () => loading.read(async () => (agents = await call("list_registry", { registry: null })));
   void load();
 </script>
 

@@ -2,9 +2,9 @@
   import type { RegistryAgent } from "../api";
   import Badge from "../design/Badge.svelte";
   import Button from "../design/Button.svelte";
+  import Row from "../design/Row.svelte";
   import { Installer } from "./install.svelte";
   import InstallProgress from "./InstallProgress.svelte";
-  import Row from "./Row.svelte";
   import { setup } from "./setup.svelte";
 
   let { agent }: { agent: RegistryAgent } = $props();
@@ -14,7 +14,12 @@
   const install = () => installing.install(id);
 </script>
 
-<Row {name} description={agent.description} code={agent.source} problem={installing.problem}>
+<Row
+  {name}
+  description={agent.description}
+  code={agent.source}
+  problem={installing.problem ?? setup.installFailure(id)}
+>
   {#snippet badges()}<span class="muted small">{agent.version}</span>{/snippet}
   {#if setup.job(id)?.type === "installing"}
     <InstallProgress {id} {name} />

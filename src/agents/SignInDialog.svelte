@@ -1,14 +1,14 @@
 <!-- @component Signs in with one of the agent's own methods. Closing it ends a sign-in under way. -->
 <script lang="ts">
   import { onDestroy, untrack } from "svelte";
-  import { type AgentCheck, type AgentId, type SignInMethod } from "../api";
+  import type { AgentCheck, AgentId, SignInMethod } from "../api";
+  import { Attempt } from "../design/attempt.svelte";
   import Button from "../design/Button.svelte";
   import Dialog from "../design/Dialog.svelte";
+  import Failure from "../design/Failure.svelte";
+  import Row from "../design/Row.svelte";
   import { report } from "../design/toasts.svelte";
-  import { Attempt } from "./attempt.svelte";
-  import Failure from "./Failure.svelte";
-  import Row from "./Row.svelte";
-  import { setupHere } from "./setup.svelte";
+  import { isCancelledJob, setupHere } from "./setup.svelte";
   import Terminal from "./Terminal.svelte";
 
   interface Props {
@@ -22,13 +22,13 @@
 
   let { id, name, known, onclose, ondone }: Props = $props();
   const setup = setupHere();
-  const [asking, signingIn] = [new Attempt(), new Attempt()];
+  const [asking, signingIn] = [new Attempt(), new Attempt(isCancelledJob)];
   let methods = $state.raw(untrack(() => known?.methods));
   let chosen = $state.raw<SignInMethod | null>(null);
   let key = $state("");
   const job = $derived(setup.job(id));
 
-  if (!untrack(() => methods)) void asking.run(async () => ({ methods } = await setup.call("check_agent", { id })));
+  if (!untrack(() => methods)) void asking.read(async () => ({ methods } = await setup.call("check_agent", { id })));
 
   function choose(method: SignInMethod) {
     chosen = method;

@@ -1,23 +1,16 @@
-import { onDestroy } from "svelte";
 import type { AgentId } from "../api";
-import { report } from "../design/toasts.svelte";
-import { Attempt } from "./attempt.svelte";
-import { setupHere } from "./setup.svelte";
+import { Attempt } from "../design/attempt.svelte";
+import { isCancelledJob, setupHere } from "./setup.svelte";
 
-/** A component's installs. They go on when the user leaves it, so a late failure is shown as a toast. */
+/** A component's installs. They go on when the user leaves it. */
 export class Installer extends Attempt {
   readonly #setup = setupHere();
-  #left = false;
 
   constructor() {
-    super();
-    onDestroy(() => (this.#left = true));
+    super(isCancelledJob);
   }
 
-  /** Tells whether it succeeded with the component still there. */
-  async install(id: AgentId) {
-    const installed = await this.run(() => this.#setup.call("install_agent", { id, registry: null }));
-    if (this.#left && this.problem) report(this.problem);
-    return installed && !this.#left;
+  install(id: AgentId) {
+    return this.run(() => this.#setup.call("install_agent", { id, registry: null }));
   }
 }

@@ -39,6 +39,11 @@ class Setup {
     return this.state?.jobs[id];
   }
 
+  /** Why the agent's last install failed, whichever window or terminal began it. */
+  installFailure(id: AgentId) {
+    return this.state?.installFailures[id] ?? null;
+  }
+
   call<M extends keyof Requests>(method: M, params: Requests[M]["params"]) {
     return callOn(this.machine, method, params);
   }
@@ -49,6 +54,9 @@ class Setup {
 }
 
 export const setup = new Setup(null);
+
+/** How an install or a sign-in answers when the user has cancelled it. */
+export const isCancelledJob = ({ code }: ApiError) => code === "conflict";
 
 // eslint-disable-next-line svelte/prefer-svelte-reactivity -- each is reactive itself
 const others = new Map<MachineName, Setup>();

@@ -10,4 +10,5 @@ export type { Subscription } from "./client";
 export { connection } from "./connection.svelte";
 export { Problem, toProblem } from "./error";
 export type * from "./generated";
+export { newId } from "./ids";
 export * from "./shell";

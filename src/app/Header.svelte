@@ -46,10 +46,4 @@
       display: flex;
     }
   }
-  /* On a phone the title needs the room. */
-  @media (max-width: 480px) {
-    .subtitle {
-      min-width: 0;
-    }
-  }
 </style>

@@ -4,11 +4,11 @@
   import Button from "../design/Button.svelte";
   import Callout from "../design/Callout.svelte";
   import Empty from "../design/Empty.svelte";
+  import { Reading } from "../design/reading.svelte";
   import FileChanges from "./FileChanges.svelte";
   import FileList from "./FileList.svelte";
   import Pane from "./Pane.svelte";
   import PublishBar from "./PublishBar.svelte";
-  import { Reading } from "./reading.svelte";
   import { getOpenSession, SESSION } from "./review.svelte";
   import TrustRequests from "./TrustRequests.svelte";
   import UndoDialog from "./UndoDialog.svelte";

@@ -2,9 +2,8 @@
 <script lang="ts">
   import MessageSquare from "@lucide/svelte/icons/message-square";
   import Trash from "@lucide/svelte/icons/trash";
-  import { Attempt } from "../agents/attempt.svelte";
-  import { call, type Message } from "../api";
-  import { newId } from "../composer/draft.svelte";
+  import { call, newId, type Message } from "../api";
+  import { Attempt } from "../design/attempt.svelte";
   import Button from "../design/Button.svelte";
   import { report } from "../design/toasts.svelte";
   import { commentsFor } from "./comments.svelte";

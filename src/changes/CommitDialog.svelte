@@ -1,13 +1,10 @@
 <script lang="ts">
   import { untrack } from "svelte";
   import { SvelteMap } from "svelte/reactivity";
-  import { Attempt } from "../agents/attempt.svelte";
-  import Failure from "../agents/Failure.svelte";
   import { call, type Outcome, type SessionSummary } from "../api";
-  import Button from "../design/Button.svelte";
-  import Dialog from "../design/Dialog.svelte";
+  import FormDialog from "../design/FormDialog.svelte";
+  import { Reading } from "../design/reading.svelte";
   import VirtualList from "../virtual/VirtualList.svelte";
-  import { Reading } from "./reading.svelte";
   import { SESSION } from "./review.svelte";
   import { counted } from "./wording";
 
@@ -26,13 +23,19 @@
   const isChosen = (path: string) => choices.get(path) ?? ofSession.has(path);
   const paths = $derived(uncommitted.filter(isChosen));
   const items = $derived(uncommitted.map((key) => ({ key })));
-  const committing = new Attempt();
   let message = $state(title);
 
-  const commit = async () => onclose(await call("commit_changes", { sessionId, message, paths }));
+  const submit = () => call("commit_changes", { sessionId, message, paths });
 </script>
 
-<Dialog title="Commit" onclose={() => onclose()}>
+<FormDialog
+  title="Commit"
+  action="Commit {counted(paths.length, 'file')}"
+  busy="Committing…"
+  ready={paths.length > 0 && message.trim() !== ""}
+  {submit}
+  {onclose}
+>
   <textarea aria-label="Commit message" rows="3" bind:value={message}></textarea>
   <div class="files card">
     <VirtualList {items} estimate={() => 26} label="Files to commit" stick="start" inset={4}>
@@ -45,24 +48,9 @@
       {/snippet}
     </VirtualList>
   </div>
-  <Failure problem={committing.problem} />
-  {#snippet actions()}
-    <Button onclick={() => onclose()}>Cancel</Button>
-    <Button
-      variant="primary"
-      disabled={committing.busy || paths.length === 0 || !message.trim()}
-      onclick={() => committing.run(commit)}
-    >
-      {committing.busy ? "Committing…" : `Commit ${counted(paths.length, "file")}`}
-    </Button>
-  {/snippet}
-</Dialog>
+</FormDialog>
 
 <style>
-  textarea {
-    flex: none;
-    resize: vertical;
-  }
   .files {
     display: flex;
     flex: none;

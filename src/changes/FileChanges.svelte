@@ -6,9 +6,9 @@
   import Undo from "@lucide/svelte/icons/undo-2";
   import { call, type ChangedFile, type SessionId, type Stretch } from "../api";
   import Button from "../design/Button.svelte";
+  import { Reading } from "../design/reading.svelte";
   import { commentsFor } from "./comments.svelte";
   import DiffLines from "./DiffLines.svelte";
-  import { Reading } from "./reading.svelte";
 
   interface Props {
     sessionId: SessionId;

@@ -1,11 +1,11 @@
 <!-- @component The settings screen's sections for the user's commands and for the worktrees that exist. -->
 <script lang="ts">
-  import Failure from "../agents/Failure.svelte";
-  import Row from "../agents/Row.svelte";
-  import Section from "../agents/Section.svelte";
   import { call, type SettingValues } from "../api";
+  import Failure from "../design/Failure.svelte";
+  import { Reading } from "../design/reading.svelte";
+  import Row from "../design/Row.svelte";
+  import Section from "../design/Section.svelte";
   import Setting from "../settings/Setting.svelte";
-  import { Reading } from "./reading.svelte";
   import RemoveWorktree from "./RemoveWorktree.svelte";
   import { counted } from "./wording";
 

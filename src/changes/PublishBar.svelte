@@ -1,14 +1,14 @@
 <!-- @component The branch, and the buttons that take its work further. One that cannot work says why. -->
 <script lang="ts">
   import GitBranch from "@lucide/svelte/icons/git-branch";
-  import { Attempt } from "../agents/attempt.svelte";
-  import Failure from "../agents/Failure.svelte";
   import { call, type Outcome, type SessionSummary, type Worktree } from "../api";
+  import { Attempt } from "../design/attempt.svelte";
   import Button from "../design/Button.svelte";
+  import Failure from "../design/Failure.svelte";
   import Link from "../design/Link.svelte";
+  import { Reading } from "../design/reading.svelte";
   import CommitDialog from "./CommitDialog.svelte";
   import PullRequestDialog from "./PullRequestDialog.svelte";
-  import { Reading } from "./reading.svelte";
   import RemoveWorktree from "./RemoveWorktree.svelte";
   import { getOpenSession } from "./review.svelte";
   import { counted } from "./wording";

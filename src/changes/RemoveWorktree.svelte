@@ -1,10 +1,11 @@
 <!-- @component The button that removes a worktree. It asks a second time if that would lose work. -->
 <script lang="ts">
   import Trash from "@lucide/svelte/icons/trash";
-  import { Attempt } from "../agents/attempt.svelte";
   import { call, type SessionId, type Worktree } from "../api";
+  import { Attempt } from "../design/attempt.svelte";
   import Button from "../design/Button.svelte";
   import Callout from "../design/Callout.svelte";
+  import { firstClick } from "../design/clicks";
   import Dialog from "../design/Dialog.svelte";
 
   let { sessionId, worktree, onremoved }: { sessionId?: SessionId; worktree: Worktree; onremoved: () => void } =
@@ -19,7 +20,7 @@
   }
 
   async function remove(confirmed: boolean) {
-    if (!(await removing.run(() => call("remove_worktree", { sessionId, path: worktree.path, confirmed })))) return;
+    await call("remove_worktree", { sessionId, path: worktree.path, confirmed });
     onclose();
     onremoved();
   }
@@ -44,7 +45,7 @@
     {#snippet actions()}
       <Button onclick={onclose}>Cancel</Button>
       <!-- The second click of a double click has not read the warning. -->
-      <Button variant="danger" disabled={removing.busy} onclick={({ detail }) => detail < 2 && remove(unsaved)}>
+      <Button variant="danger" disabled={removing.busy} onclick={firstClick(() => removing.run(() => remove(unsaved)))}>
         {unsaved ? "Remove all the same" : "Remove"}
       </Button>
     {/snippet}

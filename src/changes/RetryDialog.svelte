@@ -1,28 +1,24 @@
 <script lang="ts">
   import { untrack } from "svelte";
-  import { Attempt } from "../agents/attempt.svelte";
-  import Failure from "../agents/Failure.svelte";
-  import { call, type PlanUndo, type Row, type SessionId } from "../api";
+  import { call, newId, type PlanUndo, type Row, type SessionId } from "../api";
   import { navigate, sessionHref } from "../app/route";
-  import { newId } from "../composer/draft.svelte";
-  import Button from "../design/Button.svelte";
-  import Dialog from "../design/Dialog.svelte";
-  import { Reading } from "./reading.svelte";
+  import FormDialog from "../design/FormDialog.svelte";
+  import { Reading } from "../design/reading.svelte";
   import UndoList, { mayUndo } from "./UndoList.svelte";
 
   let { sessionId, row, onclose }: { sessionId: SessionId; row: Row; onclose: () => void } = $props();
 
   const undo: PlanUndo = $derived({ sessionId, stretch: { type: "since", turn: row.turn }, paths: null });
   const plan = new Reading(() => call("plan_undo", undo));
-  const retrying = new Attempt();
   const messageId = newId();
   let text = $state(untrack(() => row.text));
   let withFiles = $state(false);
   let confirmed = $state(false);
+  const ready = $derived(text.trim() !== "" && (!withFiles || mayUndo(plan.value, confirmed)));
   /** Kept, so that a second try goes on from the step that failed. */
   let fork: SessionId | undefined;
 
-  async function retry() {
+  async function submit() {
     fork ??= (await call("fork_session", { sessionId, beforeTurn: row.turn })).id;
     if (withFiles) await call("undo_changes", { ...undo, confirmed });
     withFiles = false;
@@ -32,7 +28,7 @@
   }
 </script>
 
-<Dialog title="Edit and retry" {onclose}>
+<FormDialog title="Edit and retry" action="Retry" busy="Going back…" {ready} {submit} {onclose}>
   <textarea aria-label="Prompt" rows="5" bind:value={text}></textarea>
   <p class="muted small">A new session goes on from just before this prompt. This one is kept.</p>
   {#if plan.value?.length}
@@ -41,22 +37,4 @@
   {:else if plan.problem}
     <p class="muted small verbatim">The files stay as they are. {plan.problem.message}</p>
   {/if}
-  <Failure problem={retrying.problem} />
-  {#snippet actions()}
-    <Button onclick={onclose}>Cancel</Button>
-    <Button
-      variant="primary"
-      disabled={retrying.busy || !text.trim() || (withFiles && !mayUndo(plan.value, confirmed))}
-      onclick={() => retrying.run(retry)}
-    >
-      {retrying.busy ? "Going back…" : "Retry"}
-    </Button>
-  {/snippet}
-</Dialog>
-
-<style>
-  textarea {
-    flex: none;
-    resize: vertical;
-  }
-</style>
+</FormDialog>

@@ -3,8 +3,8 @@
   import { call, type ProjectCommand, type SessionSummary } from "../api";
   import Button from "../design/Button.svelte";
   import Callout from "../design/Callout.svelte";
+  import { Reading } from "../design/reading.svelte";
   import { report } from "../design/toasts.svelte";
-  import { Reading } from "./reading.svelte";
   import { getOpenSession } from "./review.svelte";
 
   let { session }: { session: SessionSummary } = $props();

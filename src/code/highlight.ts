@@ -32,7 +32,12 @@ function runNext() {
   waiting.delete(next[0]);
   if (!worker) {
     worker = new Worker(new URL("./highlight.worker.ts", import.meta.url), { type: "module" });
-    worker.onerror = (error) => console.warn("Code is shown without colours", error);
+    worker.onerror = (error) => {
+      console.warn("Code is shown without colours", error);
+      // It will never answer. The next code that comes gets a new one.
+      retire();
+      running = null;
+    };
     worker.onmessage = ({ data }: MessageEvent<Run[][]>) => {
       running?.(data);
       runNext();

@@ -1,13 +1,10 @@
-import { call, toProblem, type Attachment, type Message, type Problem, type SessionId } from "../api";
+import { call, newId, toProblem, type Attachment, type Message, type Problem, type SessionId } from "../api";
 import { upload } from "../attachments/upload";
 import { callFor } from "../machines/chosen.svelte";
 import { isMentioned } from "./trigger";
 
 const SAVE_EVERY_MS = 250;
 const RETRY_MS = 2000;
-
-/** `crypto.randomUUID` is missing from a page that came over plain http. */
-export const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 /** A message being written. The host keeps a copy of it, and it is cleared only once the host has stored the message. */
 export class Draft {

@@ -19,7 +19,7 @@
 
   async function open({ path, line }: Location) {
     const session = sessionList.sessions.find(({ id }) => id === shownSession());
-    if (session && "remote" in session && session.remote) {
+    if (session?.remote) {
       throw new Problem("invalid", `${path} is on another machine, so the editor here cannot open it.`);
     }
     const relative = session && !/^([/~]|\w:[\\/])/.test(path);
@@ -38,8 +38,14 @@
   }
 </script>
 
-<!-- A button would not wrap with the text around it. -->
-{#if location}<span role="link" tabindex="0" title="Open in the editor" onclick={activate} onkeydown={activate}>
+<!-- A button would not wrap with the text around it. The title has the path, since a link's words may be any. -->
+{#if location}<span
+    role="link"
+    tabindex="0"
+    title="Open {location.path} in the editor"
+    onclick={activate}
+    onkeydown={activate}
+  >
     {@render children()}
   </span>{:else}{@render children()}{/if}
 

@@ -1,10 +1,10 @@
 <script lang="ts">
   import Trash from "@lucide/svelte/icons/trash";
-  import Row from "../agents/Row.svelte";
   import type { Machine } from "../api";
   import { navigate } from "../app/route";
   import Badge from "../design/Badge.svelte";
   import Button from "../design/Button.svelte";
+  import Row from "../design/Row.svelte";
   import { chosen } from "./chosen.svelte";
   import Mend from "./Mend.svelte";
   import RemoveDialog from "./RemoveDialog.svelte";

@@ -1,9 +1,9 @@
 <script lang="ts">
   import Plus from "@lucide/svelte/icons/plus";
-  import Section from "../agents/Section.svelte";
   import Screen from "../app/Screen.svelte";
   import Button from "../design/Button.svelte";
   import Empty from "../design/Empty.svelte";
+  import Section from "../design/Section.svelte";
   import AddDialog from "./AddDialog.svelte";
   import MachineRow from "./MachineRow.svelte";
   import { machines } from "./machines.svelte";

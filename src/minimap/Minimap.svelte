@@ -65,35 +65,43 @@
 />
 
 {#if count > 1}
-  <nav bind:this={map} aria-label="Turns">
-    {#each marks as index, mark (mark)}
-      {const { number, preview, outcome } = $derived(turns[index]!)}
-      <button
-        type="button"
-        class={outcome}
-        tabindex={index === current ? 0 : -1}
-        aria-current={index === current ? "step" : undefined}
-        aria-label="Turn {number}{OUTCOMES[outcome] && `, ${OUTCOMES[outcome]}`}: {preview}"
-        onclick={() => go(index)}
-        {onkeydown}
-      >
-        <span class="tip line small">
-          <span class="muted">{number}</span><span class="truncate">{preview || "Attachments"}</span>
-          <span class="muted">{OUTCOMES[outcome]}</span>
-        </span>
-      </button>
-    {/each}
-  </nav>
+  <div class="room">
+    <nav bind:this={map} aria-label="Turns">
+      {#each marks as index, mark (mark)}
+        {const { number, preview, outcome } = $derived(turns[index]!)}
+        <button
+          type="button"
+          class={outcome}
+          tabindex={index === current ? 0 : -1}
+          aria-current={index === current ? "step" : undefined}
+          aria-label="Turn {number}{OUTCOMES[outcome] && `, ${OUTCOMES[outcome]}`}: {preview}"
+          onclick={() => go(index)}
+          {onkeydown}
+        >
+          <span class="tip line small">
+            <span class="muted">{number}</span><span class="truncate">{preview || "Attachments"}</span>
+            <span class="muted">{OUTCOMES[outcome]}</span>
+          </span>
+        </button>
+      {/each}
+    </nav>
+  </div>
 {/if}
 
 <style>
+  /* A container around the transcript itself would have it laid out twice for each change. */
+  .room {
+    position: absolute;
+    inset: 0;
+    container-type: inline-size;
+    pointer-events: none;
+  }
   nav {
     position: absolute;
     inset: 12px auto 12px 2px;
     display: flex;
     flex-direction: column;
     justify-content: center;
-    pointer-events: none;
   }
   button {
     position: relative;

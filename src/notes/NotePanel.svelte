@@ -1,15 +1,14 @@
 <script lang="ts">
   import Download from "@lucide/svelte/icons/download";
-  import { Attempt } from "../agents/attempt.svelte";
-  import Failure from "../agents/Failure.svelte";
-  import { call, saveFile, type NoteState, type SessionSummary } from "../api";
+  import { call, newId, saveFile, type NoteState, type SessionSummary } from "../api";
   import Pane from "../changes/Pane.svelte";
-  import type { Reading } from "../changes/reading.svelte";
-  import { newId } from "../composer/draft.svelte";
+  import { Attempt } from "../design/attempt.svelte";
   import Button from "../design/Button.svelte";
   import Callout from "../design/Callout.svelte";
   import CopyButton from "../design/CopyButton.svelte";
   import Empty from "../design/Empty.svelte";
+  import Failure from "../design/Failure.svelte";
+  import type { Reading } from "../design/reading.svelte";
   import { report } from "../design/toasts.svelte";
   import { fileName } from "../export/export";
   import { nowByMinute } from "../format/clock";

@@ -10,8 +10,7 @@
   import Trash from "@lucide/svelte/icons/trash";
   import { call, openWindow, type SessionState, type UpdateSession } from "../api";
   import { navigate, sessionHref, shownSession } from "../app/route";
-  import Button from "../design/Button.svelte";
-  import Dialog from "../design/Dialog.svelte";
+  import FormDialog from "../design/FormDialog.svelte";
   import Menu, { type MenuItem } from "../design/Menu.svelte";
   import { report } from "../design/toasts.svelte";
   import { exportSession } from "../export/export";
@@ -22,25 +21,19 @@
   let { state: current }: { state: SessionState } = $props();
 
   const session = $derived(current.session);
-  const formId = $props.id();
   let dialog = $state<"rename" | "delete" | null>(null);
   let title = $state("");
   const close = () => (dialog = null);
 
   function update(change: Partial<UpdateSession>) {
     const unchanged = { sessionId: session.id, title: null, pinned: null, archived: null, capMs: null };
-    call("update_session", { ...unchanged, ...change }).catch(report);
+    return call("update_session", { ...unchanged, ...change });
   }
 
-  function rename(event: SubmitEvent) {
-    event.preventDefault();
-    update({ title: title.trim() });
-    close();
-  }
+  const rename = () => update({ title: title.trim() });
 
   async function remove() {
     const sessionId = session.id;
-    close();
     await call("delete_session", { sessionId });
     if (shownSession() === sessionId) navigate("#/new");
   }
@@ -52,11 +45,15 @@
   const items: MenuItem[] = $derived([
     { label: "Open in new window", icon: AppWindow, select: () => openWindow(session.id).catch(report) },
     { label: "Rename…", icon: Pencil, select: () => ([title, dialog] = [session.title, "rename"]) },
-    { label: session.pinned ? "Unpin" : "Pin", icon: Pin, select: () => update({ pinned: !session.pinned }) },
+    {
+      label: session.pinned ? "Unpin" : "Pin",
+      icon: Pin,
+      select: () => update({ pinned: !session.pinned }).catch(report),
+    },
     {
       label: session.archived ? "Unarchive" : "Archive",
       icon: Archive,
-      select: () => update({ archived: !session.archived }),
+      select: () => update({ archived: !session.archived }).catch(report),
     },
     ...(current.agent.canFork ? [{ label: "Fork", icon: GitFork, select: () => fork().catch(report) }] : []),
     { label: "Export as Markdown", icon: Download, select: () => exportSession(session, "markdown").catch(report) },
@@ -77,25 +74,15 @@
 <Menu label="Session menu" icon={Ellipsis} {items} />
 
 {#if dialog === "rename"}
-  <Dialog title="Rename session" onclose={close}>
-    <form id={formId} class="stack" onsubmit={rename}>
-      <input aria-label="Title" bind:value={title} onfocus={(event) => event.currentTarget.select()} />
-    </form>
-    {#snippet actions()}
-      <Button onclick={close}>Cancel</Button>
-      <Button variant="primary" type="submit" form={formId} disabled={!title.trim()}>Rename</Button>
-    {/snippet}
-  </Dialog>
+  <FormDialog title="Rename session" action="Rename" ready={title.trim() !== ""} submit={rename} onclose={close}>
+    <input aria-label="Title" bind:value={title} onfocus={(event) => event.currentTarget.select()} />
+  </FormDialog>
 {:else if dialog === "delete"}
-  <Dialog title="Delete this session?" onclose={close}>
+  <FormDialog title="Delete this session?" action="Delete" busy="Deleting…" danger submit={remove} onclose={close}>
     <p>
       “{session.title}” and its transcript will be gone for good. The files in the project stay as they are.
       {#if session.project}Its worktree goes too, unless it has another session, unsaved work or ignored files.{/if}
       {#if current.controls.stops.length > 0}Its running work is stopped first.{/if}
     </p>
-    {#snippet actions()}
-      <Button onclick={close}>Cancel</Button>
-      <Button variant="danger" onclick={() => remove().catch(report)}>Delete</Button>
-    {/snippet}
-  </Dialog>
+  </FormDialog>
 {/if}

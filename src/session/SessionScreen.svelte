@@ -5,12 +5,12 @@
   import Header from "../app/Header.svelte";
   import { claimFront } from "../app/notifications.svelte";
   import ChangesPanel from "../changes/ChangesPanel.svelte";
-  import { Reading } from "../changes/reading.svelte";
   import RetryDialog from "../changes/RetryDialog.svelte";
   import { setOpenSession } from "../changes/review.svelte";
   import ReviewButtons from "../changes/ReviewButtons.svelte";
   import { isImeKey } from "../composer/ime";
   import Empty from "../design/Empty.svelte";
+  import { Reading } from "../design/reading.svelte";
   import { pathEnd } from "../format/paths";
   import { withMachine } from "../machines/names";
   import Minimap from "../minimap/Minimap.svelte";
@@ -116,7 +116,6 @@
   }
   .stage {
     position: relative;
-    container-type: inline-size;
     min-height: 60px;
   }
   .covered {

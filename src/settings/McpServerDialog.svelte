@@ -1,7 +1,7 @@
 <script lang="ts">
   import { untrack } from "svelte";
-  import FormDialog from "../agents/FormDialog.svelte";
   import { setup } from "../agents/setup.svelte";
+  import FormDialog from "../design/FormDialog.svelte";
   import { save, type Change } from "./save";
 
   /** `editing` is the name of the server to change. Without it, one is added. */

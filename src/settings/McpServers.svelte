@@ -1,18 +1,16 @@
 <script lang="ts">
   import Plus from "@lucide/svelte/icons/plus";
-  import Row from "../agents/Row.svelte";
-  import Section from "../agents/Section.svelte";
   import type { SettingValues } from "../api";
   import Button from "../design/Button.svelte";
-  import Dialog from "../design/Dialog.svelte";
-  import { report } from "../design/toasts.svelte";
+  import FormDialog from "../design/FormDialog.svelte";
+  import Row from "../design/Row.svelte";
+  import Section from "../design/Section.svelte";
   import McpServerDialog from "./McpServerDialog.svelte";
   import { save } from "./save";
 
   let { servers }: { servers: SettingValues["mcpServers"] } = $props();
   let dialog = $state<{ type: "edit"; name?: string } | { type: "remove"; name: string } | null>(null);
   const onclose = () => (dialog = null);
-  const remove = (name: string) => save([["mcp_servers", name], null]).then(onclose, report);
 </script>
 
 <Section title="MCP servers">
@@ -35,11 +33,13 @@
   <McpServerDialog editing={dialog.name} {onclose} />
 {:else if dialog}
   {const { name } = $derived(dialog)}
-  <Dialog title="Remove {name}?" {onclose}>
+  <FormDialog
+    title="Remove {name}?"
+    action="Remove"
+    danger
+    submit={() => save([["mcp_servers", name], null])}
+    {onclose}
+  >
     <p>Its command, variables and headers are deleted from the settings file.</p>
-    {#snippet actions()}
-      <Button onclick={onclose}>Cancel</Button>
-      <Button variant="danger" onclick={() => remove(name)}>Remove</Button>
-    {/snippet}
-  </Dialog>
+  </FormDialog>
 {/if}

@@ -1,7 +1,7 @@
 <!-- @component One setting, saved as soon as it is changed. A value that is refused stays in its field, with the reason. -->
 <script lang="ts">
-  import { Attempt } from "../agents/attempt.svelte";
-  import Row from "../agents/Row.svelte";
+  import { Attempt } from "../design/attempt.svelte";
+  import Row from "../design/Row.svelte";
   import { save, type Change } from "./save";
 
   interface Props {

@@ -1,10 +1,10 @@
 <script lang="ts">
-  import Failure from "../agents/Failure.svelte";
   import { setup } from "../agents/setup.svelte";
+  import { call } from "../api";
   import Button from "../design/Button.svelte";
   import Callout from "../design/Callout.svelte";
+  import Failure from "../design/Failure.svelte";
   import { report } from "../design/toasts.svelte";
-  import { call } from "../api";
 
   function open(path: string) {
     const line = Number(/, line (\d+):/.exec(setup.problem?.message ?? "")?.[1] ?? 1);

@@ -1,9 +1,9 @@
 <script lang="ts">
-  import Row from "../agents/Row.svelte";
-  import Section from "../agents/Section.svelte";
   import { setup } from "../agents/setup.svelte";
   import Screen from "../app/Screen.svelte";
   import HookSettings from "../changes/HookSettings.svelte";
+  import Row from "../design/Row.svelte";
+  import Section from "../design/Section.svelte";
   import McpServers from "./McpServers.svelte";
   import Setting from "./Setting.svelte";
   import SettingsMistake from "./SettingsMistake.svelte";

@@ -35,6 +35,8 @@ export class Transcript {
   #identity: string | null = null;
   /** The rows on screen. Null while the reader follows the end. */
   #reading = $state.raw<{ first: RowId; last: RowId } | null>(null);
+  /** How many rows fill the screen and the reading ahead. */
+  #needed = 0;
 
   loaded = $state(false);
   /** Why the subscription has ended. */
@@ -134,7 +136,8 @@ export class Transcript {
   }
 
   /** Called by the view whenever it has scrolled or changed. */
-  see({ first, last, above, below, following }: View<Item>) {
+  see({ first, last, above, below, following, within }: View<Item>) {
+    this.#needed = within(READ_AHEAD).filter((item, index, all) => item.row !== all[index - 1]?.row).length;
     this.#reading = following || !first || !last ? null : { first: first.row.id, last: last.row.id };
     if (this.#load || this.pageProblem) return;
     const { rows, hasOlder, hasNewer } = this.#window;
@@ -206,7 +209,7 @@ export class Transcript {
 
   #trim() {
     // A page that was to join the rows at an edge would now leave a hole.
-    if (this.#window.trim(this.readingRow) && this.#load?.purpose === "scroll") this.#load = null;
+    if (this.#window.trim(this.readingRow, this.#needed) && this.#load?.purpose === "scroll") this.#load = null;
   }
 
   #follow() {

@@ -55,3 +55,13 @@ test("only the rows around the reader are kept", () => {
   window.trim(1000);
   expect([ids(window)[0], ids(window).at(-1), window.hasNewer]).toEqual([800, 1199, true]);
 });
+
+test("huge rows are let go long before there are many, but for those that the view needs", () => {
+  const huge = (id: number): Row => ({ ...row(id), body: { type: "unknown", json: "x".repeat(3_000_000) } });
+  const window = windowOf(Array.from({ length: 20 }, (_, id) => huge(id)));
+  expect(window.trim(null, 8)).toBe(true);
+  expect(ids(window)).toEqual([10, 11, 12, 13, 14, 15, 16, 17, 18, 19]);
+  expect(window.trim(null, 8)).toBe(false);
+  window.trim(15);
+  expect([ids(window), window.hasNewer]).toEqual([[13, 14, 15, 16], true]);
+});

@@ -1,9 +1,23 @@
-import type { Event, PageAnchor, Row, RowId, RowPage } from "../api";
+import type { Event, PageAnchor, Row, RowBody, RowId, RowPage } from "../api";
 import { Pieces, type Piece } from "../markdown/pieces";
 
-/** Rows kept on each side of the reader. The rest are read again when they are wanted. */
-const KEPT_EACH_SIDE = 200;
+/** Past either limit, a third of it is kept on each side of the reader. The rest is read again when it is wanted. */
 const MOST_ROWS = 600;
+const MOST_CHARS = 12_000_000;
+
+const bodyChars = new WeakMap<RowBody, number>();
+
+function charsOf({ text, body }: Row): number {
+  if (!bodyChars.has(body)) bodyChars.set(body, JSON.stringify(body).length);
+  return text.length + bodyChars.get(body)!;
+}
+
+/** How many to keep of the rows on one side of the reader, which are given nearest first. */
+function countKept(side: Row[], needed: number): number {
+  let [count, chars] = [Math.min(needed, side.length), 0];
+  while (count < Math.min(side.length, MOST_ROWS / 3) && chars < MOST_CHARS / 3) chars += charsOf(side[count++]!);
+  return count;
+}
 
 /** An unbroken run of a transcript's rows, without those in closed folds. */
 export class RowWindow {
@@ -57,15 +71,25 @@ export class RowWindow {
     this.rows = this.rows.filter((row) => this.#shows(row));
   }
 
-  /** Lets go of rows far from `reading`, which is null at the end. Says whether it did. */
-  trim(reading: RowId | null): boolean {
-    if (this.rows.length <= MOST_ROWS) return false;
-    const at = reading === null ? this.rows.length : this.rows.findLastIndex((row) => row.id <= reading);
-    const [start, end] = [Math.max(0, at - KEPT_EACH_SIDE), at + KEPT_EACH_SIDE];
+  /**
+   * Lets go of rows far from `reading`, which is null at the end. Says whether it did. The `needed` nearest stay
+   * whatever their size, since the view would only ask for them again.
+   */
+  trim(reading: RowId | null, needed = 0): boolean {
+    const { rows } = this;
+    if (rows.length <= MOST_ROWS && rows.reduce((sum, row) => sum + charsOf(row), 0) <= MOST_CHARS) return false;
+    const at =
+      reading === null
+        ? rows.length
+        : Math.max(
+            0,
+            rows.findLastIndex((row) => row.id <= reading),
+          );
+    const [start, end] = [at - countKept(rows.slice(0, at).reverse(), needed), at + countKept(rows.slice(at), needed)];
     this.hasOlder ||= start > 0;
-    this.hasNewer ||= end < this.rows.length;
-    this.rows = this.rows.slice(start, end);
-    return true;
+    this.hasNewer ||= end < rows.length;
+    this.rows = rows.slice(start, end);
+    return this.rows.length < rows.length;
   }
 
   #shows(row: Row): boolean {

@@ -11,6 +11,8 @@ size. It does the anchoring itself, since WebKit has no `overflow-anchor`.
     above: number;
     below: number;
     following: boolean;
+    /** The items on screen and within this many pixels of it. */
+    within: (pixels: number) => T[];
   }
 </script>
 
@@ -110,7 +112,9 @@ size. It does the anchoring itself, since WebKit has no `overflow-anchor`.
     if (Math.abs(scroller.scrollTop - top) >= 0.5) scroller.scrollTop = Math.round(top);
     shown = { layout, scrollTop: scroller.scrollTop };
     const [first, last] = [items[layout.indexAt(top)], items[layout.indexAt(top + viewHeight)]];
-    onview?.({ first, last, above: top, below, following: place === "end" });
+    const within = (pixels: number) =>
+      items.slice(layout.indexAt(top - pixels), layout.indexAt(top + viewHeight + pixels) + 1);
+    onview?.({ first, last, above: top, below, following: place === "end", within });
   }
 
   /** What the reader opens or closes stays under the pointer, also at the end of a list that is being followed. */
@@ -146,6 +150,7 @@ size. It does the anchoring itself, since WebKit has no `overflow-anchor`.
       </div>
     {/each}
   </div>
+  <div class="extent" style:height="{Math.floor(layout.height)}px"></div>
 </div>
 
 <style>
@@ -159,5 +164,12 @@ size. It does the anchoring itself, since WebKit has no `overflow-anchor`.
   }
   .item {
     display: flow-root;
+  }
+  /* WebKit may lay the list out between taking items away and adding others. Without this it would then scroll up. */
+  .extent {
+    position: absolute;
+    top: 0;
+    width: 1px;
+    pointer-events: none;
   }
 </style>

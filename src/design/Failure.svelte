@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { Snippet } from "svelte";
   import type { ApiError } from "../api";
-  import Callout from "../design/Callout.svelte";
+  import Callout from "./Callout.svelte";
 
   let { problem, children }: { problem: ApiError | null; children?: Snippet } = $props();
 </script>
