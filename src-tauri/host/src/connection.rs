@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use futures::{FutureExt, StreamExt};
 use holdfast_api::*;
 use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
-use tokio::sync::{mpsc, watch};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, watch};
 use tokio_util::codec::{FramedRead, LinesCodec};
 
 use crate::host::Host;
@@ -15,6 +15,9 @@ use crate::subscription::Subscription;
 
 /// Frames waiting for a client to read them. Beyond this its own requests and subscriptions wait, and nobody else's.
 const OUTBOX: usize = 16;
+
+/// Requests of one client that are under way, or whose replies wait for the outbox. Beyond this it is not read.
+const UNANSWERED: usize = 256;
 
 pub struct Client {
     pub host: Arc<Host>,
@@ -81,9 +84,11 @@ async fn read(host: Arc<Host>, reader: impl AsyncRead + Unpin, out: mpsc::Sender
     let client =
         Arc::new(Client { host, caller: Arc::new(caller), relays: Relays::default(), subscriptions: Mutex::default() });
     let _unsubscribe = Unsubscribe(client.clone());
+    let unanswered = Arc::new(Semaphore::new(UNANSWERED));
     while let Some(line) = lines.next().await.transpose()? {
+        let turn = unanswered.clone().acquire_owned().await.map_err(std::io::Error::other)?;
         match serde_json::from_str(&line) {
-            Ok(frame) => client.handle(frame, out.clone()),
+            Ok(frame) => client.handle(frame, out.clone(), turn),
             Err(error) => {
                 let id = serde_json::from_str::<serde_json::Value>(&line).ok().and_then(|frame| frame["id"].as_u64());
                 let error =
@@ -127,7 +132,7 @@ impl Client {
         }
     }
 
-    fn handle(self: &Arc<Self>, frame: ClientFrame, out: mpsc::Sender<HostFrame>) {
+    fn handle(self: &Arc<Self>, frame: ClientFrame, out: mpsc::Sender<HostFrame>, turn: OwnedSemaphorePermit) {
         match frame {
             ClientFrame::Request { id, request } => {
                 let (client, present) = (self.clone(), self.host.presence.enter());
@@ -143,7 +148,7 @@ impl Client {
                         tokio::time::timeout(std::time::Duration::from_millis(100), out.closed()).await.ok();
                         client.host.exit.cancel();
                     }
-                    drop(present);
+                    drop((present, turn));
                 });
             }
             ClientFrame::Subscribe { id, topic } => {

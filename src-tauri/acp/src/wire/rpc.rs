@@ -3,7 +3,7 @@
 //! Messages are taken untyped: the crate's typed handlers drop the kinds of update that they do not know. Notifications
 //! go round the crate altogether, since they are nearly all of the traffic and it would convert each several times.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use agent_client_protocol::{self as acp, Builder, Client, ConnectionTo, Lines, Responder, UntypedMessage};
@@ -11,7 +11,7 @@ use holdfast_api::TaskId;
 use serde_json::{Value, json};
 use tokio::io::AsyncWriteExt;
 use tokio::process::{ChildStdin, ChildStdout};
-use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore, mpsc, oneshot};
+use tokio::sync::{Mutex, Notify, OwnedSemaphorePermit, Semaphore, mpsc, oneshot};
 use tokio::task::JoinHandle;
 
 use super::frame_log::FrameLog;
@@ -22,6 +22,9 @@ use super::pipes::Stderr;
 const BACKLOG_MARKS: usize = 4;
 const MARK_FRAMES: usize = 512;
 const MARK_BYTES: usize = 512 << 10;
+
+/// Each call may need an answer. The reader stops after this many while the agent does not read its stdin.
+const CALLS_WHILE_DEAF: usize = 1000;
 
 /// A notification of our own, which follows each call through the crate to tell when that has been dealt with.
 const PASSED: &str = "_holdfast/passed";
@@ -94,14 +97,15 @@ impl Rpc {
         let (inbox, incoming) = mpsc::unbounded_channel();
         let (outgoing, outbox) = mpsc::unbounded_channel();
         let ((to_crate, mut calls), passed) = (mpsc::unbounded_channel(), Arc::new(Notify::new()));
+        let stdin = Arc::new(Mutex::new(stdin));
         let frames = Frames::new(stdout, stderr, log.clone());
-        let reader = tokio::spawn(read(frames, inbox.clone(), to_crate, passed.clone()));
+        let reader = tokio::spawn(read(frames, inbox.clone(), to_crate, passed.clone(), Arc::downgrade(&stdin)));
         let calls = futures::stream::poll_fn(move |context| calls.poll_recv(context).map(|call| call.map(Ok)));
-        let sink = futures::sink::unfold((stdin, log), async |(mut stdin, log), mut line: String| {
+        let sink = futures::sink::unfold((stdin, log), async |(stdin, log), mut line: String| {
             log.write("client", &line);
             line.push('\n');
             // An agent that has exited cannot be written to, but what it wrote last is still to be read.
-            if let Err(error) = stdin.write_all(line.as_bytes()).await {
+            if let Err(error) = stdin.lock().await.write_all(line.as_bytes()).await {
                 tracing::debug!("An agent could not be written to: {error}");
             }
             Ok::<_, std::io::Error>((stdin, log))
@@ -127,14 +131,18 @@ impl Rpc {
     pub async fn finish(&mut self) {
         deliver(&self.outgoing, Outgoing::Finish);
         tokio::time::timeout(Duration::from_millis(200), &mut self.task).await.ok();
+        self.abort();
+    }
+
+    fn abort(&self) {
         self.task.abort();
+        self.reader.abort();
     }
 }
 
 impl Drop for Rpc {
     fn drop(&mut self) {
-        self.task.abort();
-        self.reader.abort();
+        self.abort();
     }
 }
 
@@ -143,9 +151,10 @@ async fn read(
     inbox: mpsc::UnboundedSender<Incoming>,
     to_crate: mpsc::UnboundedSender<String>,
     passed: Arc<Notify>,
+    stdin: Weak<Mutex<ChildStdin>>,
 ) {
     let backlog = Arc::new(Semaphore::new(BACKLOG_MARKS));
-    let (mut count, mut bytes) = (0, 0);
+    let (mut count, mut bytes, mut calls_while_deaf) = (0, 0, 0);
     while let Some((frame, length)) = frames.next().await {
         match frame {
             Frame::Notification { method, params } => deliver(&inbox, Incoming::Notification { method, params }),
@@ -153,6 +162,11 @@ async fn read(
                 deliver(&to_crate, line);
                 deliver(&to_crate, json!({"jsonrpc": "2.0", "method": PASSED}).to_string());
                 passed.notified().await;
+                let Some(stdin) = stdin.upgrade() else { return };
+                calls_while_deaf = if stdin.try_lock().is_ok() { 0 } else { calls_while_deaf + 1 };
+                if calls_while_deaf >= CALLS_WHILE_DEAF {
+                    drop(stdin.lock().await);
+                }
             }
         }
         (count, bytes) = (count + 1, bytes + length);
