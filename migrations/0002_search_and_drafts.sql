@@ -1,9 +1,15 @@
 -- For each row of session_messages, by its id, the runs of one to three characters in its text.
 CREATE VIRTUAL TABLE search_index USING fts5 (grams, content = '', contentless_delete = 1, detail = none, tokenize = ascii);
+-- Dropping deleted rows' entries as they go would rewrite the index many times for one long session.
+INSERT INTO search_index (search_index, rank) VALUES ('deletemerge', 0);
 
--- Rows after this id are not indexed yet. Storing a new row therefore costs the index nothing.
-CREATE TABLE search_progress (reached INTEGER NOT NULL);
-INSERT INTO search_progress VALUES (0);
+CREATE TABLE search_progress (
+    -- Rows after this id are not indexed yet. Storing a new row therefore costs the index nothing.
+    reached INTEGER NOT NULL,
+    -- A session has been deleted, and the index has yet to drop its entries.
+    untidy INTEGER NOT NULL
+);
+INSERT INTO search_progress VALUES (0, false);
 
 -- Earlier rows that wait to be indexed. A row gets a new mark each time that it changes.
 CREATE TABLE search_stale (

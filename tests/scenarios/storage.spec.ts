@@ -47,9 +47,16 @@ test("a deleted session's words leave the disk, and its space is given back", as
   const before = readFileSync(file);
   expect(before.includes("swordfish")).toBe(true);
 
+  const indexed = "SELECT reached = (SELECT max(id) FROM session_messages) AND NOT untidy FROM search_progress";
+  const indexAtRest = () =>
+    until(async () => (await sql(sandbox, `${indexed} WHERE NOT EXISTS (SELECT 1 FROM search_stale)`)) === "1");
+  await holdfast.api();
+  await indexAtRest();
   await holdfast.ok("delete", secret.id);
+  await indexAtRest();
   await holdfast.stopHost();
   expect(readFileSync(file).includes("swordfish")).toBe(false);
+  expect(await sql(sandbox, "SELECT sum(length(block)) < 2000 FROM search_index_data")).toBe("1");
   expect(readFileSync(file).length).toBeLessThan(before.length / 4);
   expect(await sql(sandbox, "PRAGMA integrity_check")).toBe("ok");
   expect(textsOf(await other.show(), "user")).toEqual(["Remember this"]);

@@ -156,7 +156,7 @@ impl Handler for Client {
     }
 
     async fn find_files(&self, FindFiles { cwd, query, rescan, .. }: FindFiles) -> ApiResult<ProjectFiles> {
-        self.host.mentions.find(folders::resolve(&cwd, &self.caller)?, query, rescan).await
+        Ok(self.host.mentions.find(folders::resolve(&cwd, &self.caller)?, query, rescan).await)
     }
 
     async fn get_changes(&self, request: GetChanges) -> ApiResult<ChangesOverview> {

@@ -4,9 +4,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use frizbee::{Config, Matcher};
-use holdfast_api::{ApiResult, ProjectFiles};
-
-use crate::search::aside;
+use holdfast_acp::off_thread;
+use holdfast_api::ProjectFiles;
 
 const MOST_PATHS: usize = 300_000;
 const MOST_OFFERED: usize = 30;
@@ -30,30 +29,30 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Mentions {
-    pub async fn find(&self, root: String, query: String, rescan: bool) -> ApiResult<ProjectFiles> {
+    pub async fn find(&self, root: String, query: String, rescan: bool) -> ProjectFiles {
         let known = lock(&self.latest).clone().filter(|listing| listing.root == root);
         let listing = match known {
             Some(listing) if !rescan => listing,
-            known => self.scan(root, known).await?,
+            known => self.scan(root, known).await,
         };
-        aside(move || ProjectFiles { paths: best(&listing.paths, &query), root: listing.root.clone() }).await
+        off_thread(move || ProjectFiles { paths: best(&listing.paths, &query), root: listing.root.clone() }).await
     }
 
     /// Requests that come during a scan share its result.
-    async fn scan(&self, root: String, outdated: Option<Arc<Listing>>) -> ApiResult<Arc<Listing>> {
+    async fn scan(&self, root: String, outdated: Option<Arc<Listing>>) -> Arc<Listing> {
         let _alone = self.scanning.lock().await;
         let is_new = |listing: &Arc<Listing>| outdated.as_ref().is_none_or(|old| !Arc::ptr_eq(old, listing));
         if let Some(listing) = lock(&self.latest).clone().filter(|listing| listing.root == root && is_new(listing)) {
-            return Ok(listing);
+            return listing;
         }
-        let listing = Arc::new(aside(move || Listing { paths: walk(&root), root }).await?);
+        let listing = Arc::new(off_thread(move || Listing { paths: walk(&root), root }).await);
         *lock(&self.latest) = Some(listing.clone());
         let (latest, this) = (self.latest.clone(), Arc::downgrade(&listing));
         tokio::spawn(async move {
             tokio::time::sleep(KEPT_FOR).await;
             lock(&latest).take_if(|listing| Arc::as_ptr(listing) == this.as_ptr());
         });
-        Ok(listing)
+        listing
     }
 }
 

@@ -3,11 +3,11 @@
 mod json;
 mod markdown;
 
+use holdfast_acp::off_thread;
 use holdfast_api::*;
 
 use crate::host::Host;
 use crate::machines::unconfirm;
-use crate::search::aside;
 
 const PART_ROWS: u32 = 2000;
 const PART_OUTPUT_BYTES: usize = 4 << 20;
@@ -31,7 +31,7 @@ impl Host {
         }
         // Otherwise the document would look whole, and lack its end.
         self.store.title(&session_id).await?.ok_or_else(|| crate::store::unknown_session(&session_id))?;
-        aside(move || {
+        let part = off_thread(move || {
             for mut row in page.rows {
                 place.after = row.id;
                 place.offline.iter().for_each(|state| unconfirm(&mut row, *state));
@@ -46,8 +46,8 @@ impl Host {
             let next = if page.has_newer { Some(place) } else { end_transcript(place, format, &mut text) };
             let text = if format == ExportFormat::Json { harmless_json(&text) } else { harmless(&text) };
             ExportPart { text, next }
-        })
-        .await
+        });
+        Ok(part.await)
     }
 
     /// Puts all that is kept of each command's output in the place of its tail, and ends the page when that is much.

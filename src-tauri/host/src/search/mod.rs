@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use holdfast_acp::off_thread;
 use holdfast_api::*;
 use tokio::sync::watch;
 
@@ -24,12 +25,6 @@ const PATIENCE: Duration = Duration::from_secs(10);
 /// Between batches it listens for this long, and gives way to a session that is streaming.
 const GLANCE: Duration = Duration::from_millis(50);
 const PATIENCE_WHEN_BEHIND: Duration = Duration::from_secs(2);
-
-/// Runs long work where it holds up no session.
-pub async fn aside<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> ApiResult<T> {
-    let failed = |error| ApiError::new(ErrorCode::Internal, format!("The work was cut short: {error}."));
-    tokio::task::spawn_blocking(work).await.map_err(failed)
-}
 
 async fn quiet(stored: &mut watch::Receiver<()>, patience: Duration) {
     let pause = async { while tokio::time::timeout(QUIET, stored.changed()).await.is_ok() {} };
@@ -66,7 +61,7 @@ impl Host {
                 let excerpts = query.excerpts(&take_text(&mut stored.row), each);
                 (!excerpts.is_empty()).then_some((stored, excerpts))
             };
-            for (row, excerpts) in aside(move || rows.into_iter().filter_map(check).collect::<Vec<_>>()).await? {
+            for (row, excerpts) in off_thread(move || rows.into_iter().filter_map(check).collect::<Vec<_>>()).await {
                 count += excerpts.len();
                 found.push((row, excerpts));
             }
@@ -135,7 +130,7 @@ impl Host {
                 present = Some(self.presence.enter());
             }
             let entry = |(mark, mut row): (i64, Row)| (mark, text::grams(&take_text(&mut row)));
-            let entries = aside(move || stale.into_iter().map(entry).collect()).await?;
+            let entries = off_thread(move || stale.into_iter().map(entry).collect()).await;
             self.store.commit(&SessionId::default(), vec![Change::Index(entries)]).await?;
             self.memory.was_used();
             if !self.runners.sessions(|load| load.working).is_empty() {

@@ -2,9 +2,9 @@
 //!
 //! Matching is by substring, whatever the case and accents. The index only narrows down the rows to look at.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
+use foldhash::{HashSet, HashSetExt};
 use holdfast_api::{Attachment, Excerpt, RowBody, ToolContent};
 
 /// The characters of an excerpt on each side of its match.
@@ -86,7 +86,8 @@ fn joints(text: &str) -> impl Iterator<Item = [char; 3]> {
 
 /// Each run of one to three characters in the text's words, and each joint, once, with spaces between.
 pub fn grams(text: &str) -> String {
-    let (folded, mut words, mut seen, mut grams) = (fold(text), HashSet::new(), HashSet::new(), String::new());
+    let (folded, mut words, mut seen, mut grams) =
+        (fold(text), HashSet::with_capacity(64), HashSet::with_capacity(512), String::new());
     let mut add = |gram: &[char]| {
         if seen.insert(gram.iter().fold(0, |key: u64, letter| key << 21 | u64::from(*letter))) {
             grams.extend(gram.iter().chain(&[' ']));

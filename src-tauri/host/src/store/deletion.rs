@@ -28,7 +28,7 @@ pub async fn apply(db: &mut SqliteConnection, id: &str, step: &Step) -> Result<(
         )
         .bind(id)
         .bind(row.0),
-        Step::Rest => query("DELETE FROM sessions WHERE id = ?").bind(id),
+        Step::Rest => query("DELETE FROM sessions WHERE id = ?; UPDATE search_progress SET untidy = true").bind(id),
     };
     statements.execute(&mut *db).await?;
     query("PRAGMA incremental_vacuum").execute(db).await?;

@@ -90,6 +90,7 @@ impl Store {
             .clone()
             .create_if_missing(true)
             .synchronous(SqliteSynchronous::Normal)
+            .pragma("cache_size", "-1024")
             .pragma("journal_size_limit", "16777216")
             // What the user deletes is overwritten in the file.
             .pragma("secure_delete", "on");
@@ -97,7 +98,7 @@ impl Store {
         migrate::run(&mut connection, &migrate::MIGRATIONS, &path).await.map_err(|error| failed(&error))?;
         rows::seal_all(&mut connection).await.map_err(|Failure(error)| failed(&error))?;
         // A reader's cache is emptied by every commit, so a large one would hold memory and save nothing.
-        let reading = options.read_only(true).pragma("cache_size", "-512");
+        let reading = options.read_only(true).pragma("cache_size", "-512").row_buffer_size(2048);
         let readers = SqlitePoolOptions::new().max_connections(4).test_before_acquire(false).connect_lazy_with(reading);
         let store = Self { readers, writer: Writer::start(connection), commits: watch::Sender::default() };
         if let Err(error) = store.erase_hidden().await {

@@ -79,8 +79,26 @@ pub async fn index(db: &mut SqliteConnection, entries: &[(i64, String)]) -> Resu
          UPDATE search_progress SET reached = max(reached, coalesce((SELECT max(id) FROM search_stale), 0))",
     )
     .bind(BATCH)
-    .execute(db)
+    .execute(&mut *db)
     .await?;
+    if query_scalar("SELECT untidy FROM search_progress").fetch_one(&mut *db).await? {
+        tidy(db).await?;
+    }
+    Ok(())
+}
+
+/// Rewrites a few pages of the parts of the index in which 1% of the rows or more are deleted.
+async fn tidy(db: &mut SqliteConnection) -> Result<()> {
+    let command =
+        |name, value: u32| query("INSERT INTO search_index (search_index, rank) VALUES (?, ?)").bind(name).bind(value);
+    let changes = || query_scalar::<_, i64>("SELECT total_changes()");
+    command("deletemerge", 1).execute(&mut *db).await?;
+    let before = changes().fetch_one(&mut *db).await?;
+    command("merge", 64).execute(&mut *db).await?;
+    // This is how FTS5 tells that it found work.
+    let untidy = changes().fetch_one(&mut *db).await? - before >= 2;
+    command("deletemerge", 0).execute(&mut *db).await?;
+    query("UPDATE search_progress SET untidy = ?; PRAGMA incremental_vacuum").bind(untidy).execute(db).await?;
     Ok(())
 }
 
@@ -106,9 +124,9 @@ impl Store {
         .await
     }
 
-    async fn has_unindexed(&self) -> ApiResult<bool> {
+    async fn index_has_work(&self) -> ApiResult<bool> {
         let any = query_scalar(
-            "SELECT EXISTS (SELECT 1 FROM search_stale)
+            "SELECT (SELECT untidy FROM search_progress) OR EXISTS (SELECT 1 FROM search_stale)
                  OR EXISTS (SELECT 1 FROM session_messages WHERE id > (SELECT reached FROM search_progress))",
         );
         attempt(async { Ok(any.fetch_one(&self.readers).await?) }).await
@@ -116,7 +134,7 @@ impl Store {
 
     /// The next rows to index, with their marks. `None` when the index is complete.
     pub async fn stale_rows(&self) -> ApiResult<Option<Vec<(i64, Row)>>> {
-        if !self.has_unindexed().await? {
+        if !self.index_has_work().await? {
             return Ok(None);
         }
         attempt(async {
