@@ -71,6 +71,11 @@ export class Session {
     return this.call("cancel_session", { scope });
   }
 
+  /** Marks the task whose name contains this as Keep running. */
+  async keep(name: string) {
+    await this.call("keep_task_running", { taskId: (await this.task(name)).id, keep: true });
+  }
+
   async state() {
     return (await this.call("get_session")).state;
   }

@@ -1,9 +1,12 @@
 import {
   agents,
   background,
+  callsForUser,
   claudes,
+  currentClaudes,
   expect,
   expectSameEverywhere,
+  failure,
   gate,
   outcomes,
   reply,
@@ -12,6 +15,7 @@ import {
   test,
   textsOf,
   tool,
+  until,
 } from "./stories.ts";
 
 const AFTER_BUILD = "background-continuation:task-notification:Run the build";
@@ -172,11 +176,13 @@ for (const agent of [agents.codex, agents.codexV1]) {
     const setGoal = tool("create_goal", { objective: "Leave no warning" }, "goals");
     model.on("Set yourself a goal", setGoal, "The goal is set.");
     model.on("Continue working toward", ["One warning fewer.", gate()]);
+    const calls = await callsForUser(holdfast);
     const session = await holdfast.start("Set yourself a goal", { agent });
 
     const shown = await session.says("One warning fewer.");
     expect(shown.session.status).toBe("running");
     expect(reply(shown, "One warning fewer.").acpOrigin).toBe("background-continuation");
+    expect(calls(), "news of an end between the rounds").toEqual([]);
 
     await holdfast.ok("stop", session.id);
     expect(outcomes(await session.settled())).toEqual(["completed"]);
@@ -196,3 +202,48 @@ test("holdfast run streams through the hold and ends with 0", async ({ holdfast,
   expect(stdout).toMatch(/It is under way\..*The build passed\./s);
   expect(stdout + stderr).toMatch(/Continued after .Run the build/);
 });
+
+for (const agent of [agents.claude, agents.claudeV1]) {
+  test(`a continuation of ${agent.title} that fails is not announced as finished`, async ({
+    holdOn,
+    holdfast,
+    model,
+  }) => {
+    const calls = await callsForUser(holdfast);
+    model.afterTask("Run the build", failure("Your credit balance is too low."));
+    const { session, jobs } = await holdOn({ "Run the build": {} }, { agent });
+    jobs[0].finish();
+    const shown = await session.settled();
+    expect(states(shown)).toEqual(["completed"]);
+    const news = await until(() => calls().find(({ reason }) => reason === "settled"));
+    expect(news.body, JSON.stringify([shown.session, shown.messages])).not.toMatch(/^Finished/);
+  });
+}
+
+for (const agent of currentClaudes) {
+  test(`Stop reply on a prompt that waits behind a continuation of ${agent.title} stops both`, async ({
+    holdOn,
+    model,
+    sandbox,
+  }) => {
+    const halfway = gate();
+    model.afterTask("Run the build", ["It passed", halfway, " in full."]);
+    model.on("Deploy it", shell("touch deployed"), "Deployed.");
+    model.on("Say hello", "Hello there.");
+    const { session, jobs } = await holdOn({ "Run the build": {} }, { agent });
+    jobs[0].finish();
+    await session.says("It passed");
+    await session.send("Deploy it");
+    await session.until(({ turns }) => turns.length === 2);
+    await expect.poll(() => session.sent("session/prompt")).toHaveLength(2);
+
+    await session.stop("reply");
+    expect(outcomes(await session.settled())).toEqual(["completed", "stopped"]);
+    halfway.open();
+    await session.send("Say hello");
+    await session.until(({ turns }) => turns[2]?.outcome === "completed");
+    const shown = await session.settled();
+    expect(JSON.stringify(shown.messages.map(({ text }) => text))).not.toContain("ignored the Stop");
+    expect(sandbox.has("deployed")).toBe(false);
+  });
+}

@@ -1,9 +1,9 @@
 import {
   agents,
-  background,
   card,
   currentClaudes,
   expect,
+  heardAll,
   helper,
   linesOf,
   monitor,
@@ -149,9 +149,7 @@ test("updates under a child's id stay out of the session's transcript, even with
     // The end of the call comes without the child's id.
     agent.updateTool(`read-${at}`, { status: "completed" });
   }
-  agent.update("session_info_update", { title: "Seen to the end" });
-
-  const shown = await session.until(({ session }) => session.title === "Seen to the end");
+  const shown = await heardAll(session, agent);
   expect(JSON.stringify(shown.messages)).not.toMatch(/From a helper|Read the log/);
   for (const child of children) {
     expect(await session.rows({ helper: child.id })).toMatchObject([
@@ -161,59 +159,12 @@ test("updates under a child's id stay out of the session's transcript, even with
   }
 });
 
-test("a late update of the session's own tool call changes its row", async ({ holdfast, fake }) => {
-  fake.on("Fetch it", (agent) => agent.tool("fetch", { title: "Fetch the page", status: "in_progress" }));
-  const session = await holdfast.start("Fetch it", { agent: "fake" });
+test("a late update of the session's own tool call changes its row", async ({ fakeTurn, fake }) => {
+  const session = await fakeTurn((agent) => agent.tool("fetch", { title: "Fetch the page", status: "in_progress" }));
   await session.settled();
 
   const content = [{ type: "content", content: { type: "text", text: "404" } }];
   (await fake.session()).updateTool("fetch", { status: "failed", content });
   const calls = async () => (await session.rows()).filter((row) => row.body.type === "tool");
   await expect.poll(calls).toMatchObject([{ origin: null, body: { status: "failed", content: [{ text: "404" }] } }]);
-});
-
-test.describe("processes left by an agent that reports no tasks", () => {
-  test("keep its agent warm, but are ended with it by Stop everything", async ({ holdfast, sandbox, model }) => {
-    sandbox.settings({ hold: { warm_for: "500ms" } });
-    const server = sandbox.job("server");
-    model.on("Start the server", background(server.command), "It is up.");
-    const session = await holdfast.start("Start the server", { agent: agents.opencode });
-    await session.task("server.sh", "running");
-    await session.settled();
-
-    const holder = await holdfast.agentPids();
-    await (await holdfast.start("Say hello")).settled();
-    await expect.poll(() => holdfast.agentPids()).toEqual(holder);
-    expect(holder).toHaveLength(1);
-
-    await holdfast.ok("stop", session.id, "--all");
-    await server.ended();
-  });
-
-  test("are ended only by their own Stop if they detached themselves", async ({ holdfast, sandbox, model }) => {
-    const daemon = sandbox.job("daemon");
-    model.on("Start the daemon", shell(`setsid --fork ${daemon.command} > /dev/null 2>&1 < /dev/null`), "It is up.");
-    const session = await holdfast.start("Start the daemon", { agent: agents.opencode });
-    const task = await session.task("daemon.sh", "running");
-    await session.settled();
-
-    await holdfast.ok("stop", session.id, "--all");
-    await holdfast.stopHost();
-    expect(daemon.running).toBe(true);
-    expect(states(await session.show())).toEqual(["running"]);
-
-    await holdfast.ok("stop", session.id, "--task", task.id);
-    await daemon.ended();
-    await session.task("daemon.sh", "stopped");
-  });
-
-  test("leave the tray when they end by themselves", async ({ holdfast, sandbox, model }) => {
-    const server = sandbox.job("server");
-    model.on("Start the server", background(server.command), "It is up.");
-    const session = await holdfast.start("Start the server", { agent: agents.gemini });
-    await session.task("server.sh", "running");
-
-    server.finish();
-    await expect.poll(async () => (await session.state()).hold.tasks).toEqual([]);
-  });
 });

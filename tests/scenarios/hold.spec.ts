@@ -1,12 +1,13 @@
 import {
   BRISK,
+  callsForUser,
   currentClaudes,
   expect,
   gate,
+  heardAll,
   isAlive,
   outcomes,
   reply,
-  rowsOf,
   states,
   test,
   textsOf,
@@ -99,15 +100,13 @@ test("a late report does not revive a task or its hold", async ({ fakeHold }) =>
 
   agent.update("async_task_progress", { asyncTaskId: "build", summary: "Nearly there" });
   agent.update("async_task_state_update", { asyncTaskId: "build", state: "running" });
-  agent.update("session_info_update", { title: "Seen to the end" });
-  const shown = await session.until(({ session }) => session.title === "Seen to the end");
+  const shown = await heardAll(session, agent);
   expect(shown).toMatchObject({ session: { status: "completed" }, hold: { holding: false } });
   expect(states(shown)).toEqual(["completed"]);
 });
 
-test("a task's name is tidied and clipped in the origin, colons and all", async ({ holdfast, fake }) => {
-  fake.on("Lint it", (agent) => agent.startTask("odd", `  lint:fix \n\t the\u0007 ${"界".repeat(80)}`));
-  const session = await holdfast.start("Lint it", { agent: "fake" });
+test("a task's name is tidied and clipped in the origin, colons and all", async ({ fakeTurn, fake }) => {
+  const session = await fakeTurn((agent) => agent.startTask("odd", `  lint:fix \n\t the\u0007 ${"界".repeat(80)}`));
   await session.holding();
   const agent = await fake.session();
   agent.endTask("odd");
@@ -200,11 +199,11 @@ test.describe("the cap", () => {
 
   test("is visible, gives warning, and can be extended", async ({ fakeHold, holdfast, sandbox }) => {
     sandbox.settings({ hold: { cap: "1h", cap_warning: "59m 59s" } });
-    const list = await (await holdfast.api()).subscribe({ type: "sessions" });
+    const calls = await callsForUser(holdfast);
     const { session } = await fakeHold();
     const { state, turns } = await session.call("get_session");
     expect(state.hold.cap.endsAt / 1000).toBeCloseTo((turns[0].endedAt + 3_600_000) / 1000, -1);
-    await list.until(() => list.eventsOf("attention").some(({ reason }) => reason === "near_cap"));
+    await until(() => calls().some(({ reason }) => reason === "near_cap"));
 
     await session.call("extend_hold", { byMs: 600_000 });
     expect((await session.state()).hold.cap.endsAt / 1000).toBeCloseTo((state.hold.cap.endsAt + 600_000) / 1000, 0);
@@ -241,32 +240,4 @@ test.describe("the cap", () => {
       expect((await session.settled()).session.completionReason).toBe("held_until_cap");
     }
   });
-});
-
-test("a dev server that is kept running outlives the hold, the cap and the warm time", async ({
-  holdOn,
-  holdfast,
-  sandbox,
-}) => {
-  sandbox.settings({ hold: { warm_for: "500ms" } });
-  const server = { before: "echo 'Listening on http://localhost:5173/'" };
-  const { session, jobs } = await holdOn({ "Serve the app": server, "Run the build": {} });
-  const taskId = (await session.task("Serve the app")).id;
-  await session.call("keep_task_running", { taskId, keep: true });
-  await session.call("update_session", { capMs: 1 });
-  expect(states(await session.settled())).toEqual(["running", "stopped"]);
-
-  const holder = await holdfast.agentPids();
-  await (await holdfast.start("Say hello")).settled();
-  await expect.poll(() => holdfast.agentPids()).toEqual(holder);
-  expect(jobs[0].running).toBe(true);
-  expect((await session.state()).hold).toMatchObject({
-    holding: false,
-    tasks: [{ name: "Serve the app", keepRunning: true, url: "http://localhost:5173/" }],
-  });
-
-  await holdfast.ok("stop", session.id, "--task", taskId);
-  await jobs[0].ended();
-  await until(async () => (await holdfast.agentPids()).length === 0);
-  expect(rowsOf(await session.rows(), "footer")).toHaveLength(1);
 });

@@ -4,6 +4,8 @@ import {
   gate,
   isAlive,
   kill,
+  message,
+  onlyHostLeft,
   outcomes,
   peakMemoryMiB,
   reply,
@@ -51,12 +53,11 @@ const nonsense = {
   "20,000 lines of chatter": (agent) => agent.process.write("debug: polling\n".repeat(20_000)),
 };
 for (const [kind, send] of Object.entries(nonsense)) {
-  test(`a turn gets past ${kind}`, async ({ holdfast, fake }) => {
-    fake.on("Go", (agent) => {
+  test(`a turn gets past ${kind}`, async ({ fakeTurn, holdfast }) => {
+    const session = await fakeTurn((agent) => {
       send(agent);
       agent.say("Still here.", "last");
     });
-    const session = await holdfast.start("Go", { agent: "fake" });
 
     const shown = await session.settled();
     expect(shown.session.completionReason).toBe("turn_complete");
@@ -67,13 +68,12 @@ for (const [kind, send] of Object.entries(nonsense)) {
   });
 }
 
-test("frames that come twice count once", async ({ holdfast, fake }) => {
-  fake.on("Go", (agent) => {
+test("frames that come twice count once", async ({ fakeTurn, fake }) => {
+  const session = await fakeTurn((agent) => {
     for (let time = 0; time < 2; time++) agent.startTask("build", "Run the build");
     const { id } = fake.received.findLast(({ method }) => method === "session/prompt");
     agent.process.send({ id, result: { stopReason: "end_turn" } });
   });
-  const session = await holdfast.start("Go", { agent: "fake" });
   await session.holding();
   for (let time = 0; time < 2; time++) (await fake.session()).endTask("build");
 
@@ -83,22 +83,20 @@ test("frames that come twice count once", async ({ holdfast, fake }) => {
   expect([rowsOf(rows, "tool").length, rowsOf(rows, "footer").length]).toEqual([1, 1]);
 });
 
-test("a task whose end comes before its start does not hold the session", async ({ holdfast, fake }) => {
-  fake.on("Go", (agent) => {
+test("a task whose end comes before its start does not hold the session", async ({ fakeTurn }) => {
+  const session = await fakeTurn((agent) => {
     agent.endTask("build");
     agent.startTask("build", "Run the build");
   });
-  const session = await holdfast.start("Go", { agent: "fake" });
   expect(states(await session.settled())).not.toContain("running");
 });
 
-test("a frame past the limit is refused with the limit, under a cap on memory", async ({ holdfast, fake }) => {
-  fake.on("Go", (agent) => {
+test("a frame past the limit is refused with the limit, under a cap on memory", async ({ fakeTurn, holdfast }) => {
+  const session = await fakeTurn((agent) => {
     const megabyte = Buffer.alloc(1_000_000, "x");
     for (let count = 0; count < 600; count++) agent.process.write(megabyte);
     agent.process.write("\n");
   });
-  const session = await holdfast.start("Go", { agent: "fake" });
 
   await session.settled();
   expect(JSON.stringify(await session.rows())).toMatch(/\d+ Mi?B/);
@@ -115,13 +113,12 @@ test("a flood on stderr neither blocks the agent nor fills the log", async ({ ho
   await expectOthersUnharmed(holdfast);
 });
 
-test("an agent that dies in the middle of a frame keeps what it had said", async ({ holdfast, fake }) => {
-  fake.on("Go", (agent) => {
+test("an agent that dies in the middle of a frame keeps what it had said", async ({ fakeTurn, fake }) => {
+  const session = await fakeTurn((agent) => {
     agent.say("So far so good.");
     agent.process.write('{"jsonrpc":"2.0","meth');
     return gate().pass();
   });
-  const session = await holdfast.start("Go", { agent: "fake" });
   await session.says("So far so good.");
   kill((await fake.session()).process.pid);
 
@@ -131,11 +128,7 @@ test("an agent that dies in the middle of a frame keeps what it had said", async
 });
 
 for (const method of ["initialize", "session/new"]) {
-  test(`an agent that never answers ${method} can be stopped, and the prompt is kept`, async ({
-    holdfast,
-    sandbox,
-    fake,
-  }) => {
+  test(`an agent that never answers ${method} can be stopped, and the prompt is kept`, async ({ holdfast, fake }) => {
     const never = gate();
     fake.handle(method, () => never.pass());
     const session = await holdfast.start("Go", { agent: "fake" });
@@ -145,10 +138,7 @@ for (const method of ["initialize", "session/new"]) {
     await holdfast.ok("stop", session.id);
     const shown = await session.settled();
     expect([shown.session.completionReason, textsOf(shown, "user")]).toEqual(["interrupted", ["Go"]]);
-    await until(
-      () => sandbox.processes(),
-      (left) => left.length === 1,
-    );
+    await onlyHostLeft(holdfast);
   });
 }
 
@@ -180,4 +170,48 @@ test("a task's Stop that is never answered gives the Stop back, with a notice", 
 
   await session.stop("waiting");
   expect((await session.settled()).session.completionReason).toBe("hold_stopped");
+});
+
+const endless = {
+  tasks: { limit: /1000 tasks/, one: (agent, id) => agent.startTask(id, "One more") },
+  helpers: { limit: /1000 tasks/, one: (agent, id) => agent.startHelper(id, "One more") },
+  "tool calls": { limit: /5000 tool calls/, one: (agent, id) => agent.tool(id, { status: "in_progress" }) },
+  requests: { limit: /200 requests/, one: (agent) => agent.ask("One more?") },
+};
+for (const [kind, { limit, one }] of Object.entries(endless)) {
+  test(`an agent that opens endless ${kind} is ended, with the limit`, async ({ fakeTurn, holdfast }) => {
+    const session = await fakeTurn(
+      (agent) => {
+        for (let number = 0; number < 20_000; number++) one(agent, `number-${number}`);
+        return gate().pass();
+      },
+      { permissions: "ask" },
+    );
+
+    const { controls, hold } = await until(
+      () => session.state(),
+      (state) => state.session.status === "error",
+    );
+    expect([controls.nudge.problem.message, hold.tasks, controls.requests]).toEqual([
+      expect.stringMatching(limit),
+      [],
+      [],
+    ]);
+    await expectOthersUnharmed(holdfast);
+  });
+}
+
+test("a message with too many attachments, or too much in them, is refused with the limit", async ({ fakeTurn }) => {
+  const session = await fakeTurn(() => {});
+  const upload = await session.call("upload_attachment", { name: "log.txt", data: btoa("x".repeat(1_000_000)) });
+  for (const [count, limit] of [
+    [201, /200 attachments/],
+    [101, /100 MB/],
+  ]) {
+    const sent = { message: { ...message("Read these"), attachments: Array(count).fill(upload) }, delivery: "now" };
+    await expect(session.call("send_message", sent)).rejects.toMatchObject({
+      code: "too_large",
+      message: expect.stringMatching(limit),
+    });
+  }
 });

@@ -150,13 +150,25 @@ test("escape codes and redraws are resolved, also when split across chunks", asy
   expect(await holdfast.ok("output", session.id, "build")).toBe("Error here\n100%\ndone\n");
 });
 
-test("a task that ends before its call's result has a card that is already settled", async ({ holdfast, fake }) => {
-  fake.on("Start the build", (agent) => {
+test("a failed command keeps the agent's explanation on its card", async ({ fakeTurn }) => {
+  const session = await fakeTurn((agent) => {
+    agent.command("grep", "grep TODO notes.txt");
+    agent.updateTool("grep", { content: [{ type: "content", content: { type: "text", text: "No matches found" } }] });
+    agent.exit("grep", 1);
+  });
+  await session.settled();
+  expect(card(await session.rows(), "grep").body).toMatchObject({
+    content: [{ text: "No matches found" }],
+    command: { badge: "exit 1" },
+  });
+});
+
+test("a task that ends before its call's result has a card that is already settled", async ({ fakeTurn }) => {
+  const session = await fakeTurn((agent) => {
     agent.startTask("build", "Run the build");
     agent.endTask("build", "failed");
     agent.exit("build", 0);
   });
-  const session = await holdfast.start("Start the build", { agent: "fake" });
   await session.settled();
   expect(card(await session.rows(), "build").body).toMatchObject({ status: "failed", command: { exitCode: null } });
 });

@@ -1,12 +1,10 @@
-import { readdirSync, readFileSync } from "node:fs";
 import {
   agents,
   background,
-  commandLine,
   currentClaudes,
   expect,
   gate,
-  reply,
+  MCP_SERVER,
   rowsOf,
   test,
   textsOf,
@@ -14,8 +12,6 @@ import {
   tool,
   until,
 } from "./stories.ts";
-
-const MCP_SERVER = commandLine(process.execPath, `${import.meta.dirname}/mcp-server.mjs`);
 
 const option = async (session, id) => (await session.state()).agent.options.find((option) => option.id === id);
 
@@ -155,89 +151,19 @@ test.describe("MCP servers from the settings", () => {
   }
 });
 
-test.describe("the frame log", () => {
-  test("is off by default", async ({ holdfast, sandbox, fake: _fake }) => {
-    sandbox.settings({ debug: undefined });
-    const session = await holdfast.start("Hello", { agent: "fake" });
-    await session.settled();
-    expect(session.frames()).toEqual([]);
-  });
-
-  test("and the rest of the data folder hold no variable, header or key", async ({
-    holdfast,
-    sandbox,
-    fake,
-    model,
-  }) => {
-    fake.capabilities = { mcpCapabilities: { http: true } };
-    sandbox.env.ANTHROPIC_API_KEY = "hush-from-the-environment";
-    const mcp_servers = {
-      local: { command: MCP_SERVER, env: { TOKEN: "hush-in-a-variable" } },
-      remote: { url: `${model.url}/mcp`, headers: { Authorization: "Bearer hush-in-a-header" } },
-    };
-    sandbox.settings({ mcp_servers });
-    fake.on("Hello", (agent) => agent.update("session_info_update", { _meta: { apiKey: "hush-in-a-key" } }));
-    const session = await holdfast.start("Hello", { agent: "fake" });
-    await session.settled();
-    await holdfast.stopHost();
-
-    expect(JSON.stringify(fake.calls("session/new"))).toMatch(/hush-in-a-variable.*hush-in-a-header/);
-    expect(session.sent("session/new")[0].mcpServers).toHaveLength(2);
-    const files = readdirSync(sandbox.data, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-    const telling = files.filter(({ parentPath, name }) => readFileSync(`${parentPath}/${name}`).includes("hush-"));
-    expect(telling.map(({ name }) => name)).toEqual(["settings.toml"]);
-  });
-});
-
-test.describe("what Holdfast does not understand", () => {
-  test("is kept as unknown, and the session goes on", async ({ holdfast, fake }) => {
-    let answer;
-    fake.on("Surprise me", async (agent) => {
-      agent.update("hologram_update", { colour: "teal" });
-      agent.process.write("A banner, not JSON\n");
-      agent.process.write(Uint8Array.of(0xff, 0xfe, 0x0a));
-      answer = await agent.process.request("teleport/start", { sessionId: agent.id });
-      agent.say("Still here.");
-    });
-    const session = await holdfast.start("Surprise me", { agent: "fake" });
-
-    const shown = await session.settled();
-    expect(shown.session.completionReason).toBe("turn_complete");
-    reply(shown, "Still here.");
-    expect(rowsOf(await session.rows(), "unknown")[0].body.json).toContain("teal");
-    expect(answer.error.code).toBe(-32601);
-  });
-
-  test("leaves a task live if it is the task's state", async ({ fakeHold }) => {
-    const { session, agent } = await fakeHold();
-    agent.endTask("build", "hibernating");
-    agent.update("session_info_update", { title: "Seen to the end" });
-    const shown = await session.until(({ session }) => session.title === "Seen to the end");
-    expect(shown).toMatchObject({ hold: { holding: true }, tasks: [{ state: "running" }] });
-  });
-
-  test("is not advertised: no file or terminal capability is claimed", async ({ holdfast, fake }) => {
-    await (await holdfast.start("Hello", { agent: "fake" })).settled();
-    const [{ clientCapabilities, capabilities }] = fake.calls("initialize");
-    const { fs, terminal } = clientCapabilities ?? capabilities;
-    expect([fs?.readTextFile, fs?.writeTextFile, terminal].filter(Boolean)).toEqual([]);
-  });
-});
-
 test("a view that stops reading never slows the agent, and catches up from a snapshot", async ({
+  fakeTurn,
   holdfast,
   sandbox,
-  fake,
 }) => {
   sandbox.settings({ debug: { frame_log: false } });
   const ready = gate();
-  fake.on("List the files", async (agent) => {
+  const session = await fakeTurn(async (agent) => {
     await ready.pass();
     const content = [{ type: "content", content: { type: "text", text: "-".repeat(10_000) } }];
     for (let file = 0; file < 3000; file++) agent.tool(`read-${file}`, { title: `Read file ${file}`, content });
     agent.say("That is all.");
   });
-  const session = await holdfast.start("List the files", { agent: "fake" });
   const topic = { type: "session", sessionId: session.id, helper: null };
   const slow = await (await holdfast.connect()).subscribe(topic, { acknowledge: false });
   ready.open();

@@ -5,13 +5,13 @@ import {
   expect,
   gate,
   kill,
+  onlyHostLeft,
   outcomes,
   reply,
   rowsOf,
   states,
   test,
   textsOf,
-  until,
 } from "./stories.ts";
 
 const TWO = { "Run the build": {}, "Run the tests": {} };
@@ -37,7 +37,6 @@ for (const agent of currentClaudes) {
   test(`kill -9 of ${agent.title} ends both tasks for good, and the nudge resumes`, async ({
     holdOn,
     holdfast,
-    sandbox,
     model,
   }) => {
     const { session } = await holdOn(TWO, { agent });
@@ -53,11 +52,7 @@ for (const agent of currentClaudes) {
       expect(task.endedAt - killedAt).toBeLessThan(2000);
     }
     expect(card(await session.rows(), "run-the-build").body.command.badge).toBe("ended with the session");
-    const { hostPid } = await holdfast.api();
-    await until(
-      () => sandbox.processes(),
-      (left) => left.every(({ pid }) => pid === hostPid),
-    );
+    await onlyHostLeft(holdfast);
 
     await holdfast.stopHost();
     expect(await session.show()).toMatchObject({ session: LOST, tasks: shown.tasks, messages: shown.messages });
@@ -67,22 +62,17 @@ for (const agent of currentClaudes) {
   test(`after kill -9 of the host, the next one ends what ${agent.title} left, and the nudge resumes`, async ({
     holdOn,
     holdfast,
-    sandbox,
     model,
   }) => {
     const deaf = { before: "trap '' TERM HUP INT" };
     const { session } = await holdOn({ ...TWO, "Run the tests": deaf }, { agent });
     await holdfast.killHost();
 
-    const { hostPid } = await holdfast.api();
     const shown = await session.show();
     expect(shown).toMatchObject({ session: LOST, hold: { holding: false } });
     expect(states(shown)).toEqual(["ended_with_session", "ended_with_session"]);
     expect(textsOf(shown, "notice").join("\n")).toMatch(/Run the build.*Run the tests/s);
-    await until(
-      () => sandbox.processes(),
-      (left) => left.every(({ pid }) => pid === hostPid),
-    );
+    await onlyHostLeft(holdfast);
 
     await holdfast.stopHost();
     expect(await session.show()).toMatchObject({ session: LOST, tasks: shown.tasks, messages: shown.messages });
@@ -92,15 +82,18 @@ for (const agent of currentClaudes) {
 
 for (const victim of ["agent", "host"]) {
   test(`when the ${victim} dies mid-turn, the turn has failed, its text stays and its request is withdrawn`, async ({
+    fakeTurn,
     holdfast,
     fake,
   }) => {
-    fake.on("Tidy up", async (agent) => {
-      agent.say("First the cache.");
-      agent.command("clean", "make clean");
-      await agent.ask("Delete the cache");
-    });
-    const session = await holdfast.start("Tidy up", { agent: "fake", permissions: "ask" });
+    const session = await fakeTurn(
+      async (agent) => {
+        agent.say("First the cache.");
+        agent.command("clean", "make clean");
+        await agent.ask("Delete the cache");
+      },
+      { permissions: "ask" },
+    );
     await session.asks();
     await session.send("Then the logs");
 

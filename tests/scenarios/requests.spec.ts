@@ -1,6 +1,7 @@
 import {
   agents,
   background,
+  callsForUser,
   currentClaudes,
   expect,
   gate,
@@ -9,7 +10,9 @@ import {
   rowsOf,
   shell,
   test,
+  textsOf,
   tool,
+  until,
 } from "./stories.ts";
 
 for (const agent of currentClaudes) {
@@ -136,10 +139,10 @@ for (const [policy, answer, state] of [
 }
 
 test("by default a request after the turn asks, and calls for the user", async ({ fakeHold, holdfast }) => {
-  const list = await (await holdfast.api()).subscribe({ type: "sessions" });
+  const calls = await callsForUser(holdfast);
   const { session, agent } = await fakeHold();
   const answer = agent.ask("Delete the cache");
-  await list.until(() => list.eventsOf("attention").some(({ reason }) => reason === "needs_answer"));
+  await until(() => calls().some(({ reason }) => reason === "needs_answer"));
 
   await session.answer("reject_once");
   expect(await answer).toBe("reject");
@@ -163,4 +166,40 @@ test("Stop reply withdraws the turn's open request", async ({ holdfast, sandbox,
   expect(await session.settled()).toMatchObject({ session: { completionReason: "interrupted" }, requests: [] });
   expect(rowsOf(await session.rows(), "request")).toMatchObject([{ body: { state: "withdrawn" } }]);
   expect(sandbox.has("marked.txt")).toBe(false);
+});
+
+test("a helper's request calls for the user, also when the reply ends right after it", async ({
+  fakeTurn,
+  holdfast,
+}) => {
+  const calls = await callsForUser(holdfast);
+  const session = await fakeTurn((agent) => void agent.startHelper("search", "Search the logs").ask("Read the log?"), {
+    permissions: "ask",
+  });
+  await session.asks();
+  await session.holding();
+
+  expect.soft((await session.state()).session.unread).toBe("needs_answer");
+  await expect.poll(() => calls().map(({ reason }) => reason)).toContain("needs_answer");
+});
+
+test("OpenCode as it comes runs no command under --permissions deny", async ({ holdfast, sandbox, model }) => {
+  const config = JSON.parse(sandbox.env.OPENCODE_CONFIG_CONTENT!);
+  sandbox.env.OPENCODE_CONFIG_CONTENT = JSON.stringify({ ...config, permission: undefined });
+  model.on("Make the file", shell("touch made"), "Done.");
+  const session = await holdfast.start("Make the file", { agent: agents.opencode, permissions: "deny" });
+  await session.settled();
+  expect(sandbox.has("made")).toBe(false);
+});
+
+test("a prompt is not sent when the agent refuses the mode that was asked for", async ({ holdfast, fake }) => {
+  const choices = ["auto", "plan"].map((value) => ({ value, name: value }));
+  const mode = { id: "mode", name: "Mode", category: "mode", type: "select", currentValue: "auto", options: choices };
+  fake.handle("session/new", ({ cwd }, process) => ({
+    sessionId: fake.open(process, "one", cwd).id,
+    configOptions: [mode],
+  }));
+  const session = await holdfast.start("Only plan it", { agent: "fake", args: ["--option", "mode=plam"] });
+  const shown = await session.settled();
+  expect(fake.calls("session/prompt"), JSON.stringify(textsOf(shown, "notice"))).toEqual([]);
 });

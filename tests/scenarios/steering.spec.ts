@@ -212,3 +212,41 @@ for (const agent of steerable) {
     expect(shown.queue).toEqual([]);
   });
 }
+
+for (const agent of steerable) {
+  test(`Send now takes the place of the answer that ${agent.title} waits for`, async ({ holdfast, sandbox, model }) => {
+    model.on("Make the file", shell("touch made", "Make it", { escalate: true }), "Made.");
+    model.on("Change of plan", "Understood.");
+    const session = await holdfast.start("Make the file", { agent, permissions: "ask" });
+    await session.asks();
+    await session.send("Change of plan", "now");
+
+    reply(await session.settled(), "Understood.");
+    const rows = await session.rows();
+    expect(shape(rows)).toEqual(["1: Make the file", "1: Change of plan", "1 completed"]);
+    expect(rowsOf(rows, "request")).toMatchObject([{ body: { state: "withdrawn" } }]);
+    expect(sandbox.has("made")).toBe(false);
+  });
+}
+
+for (const agent of currentClaudes) {
+  test(`a Send now that ${agent.title} has not yet taken is kept or shown after a Stop`, async ({
+    holdfast,
+    model,
+    sandbox,
+  }) => {
+    const build = sandbox.job("build");
+    model.on("Build it", shell(build.command), "Built.");
+    model.on("Change of plan", "Understood.");
+    const session = await holdfast.start("Build it", { agent });
+    await build.started();
+    await session.send("Change of plan", "now");
+    await session.stop("reply");
+
+    const shown = await session.settled();
+    const texts = [...textsOf(shown, "user"), ...shown.queue.map(({ text }) => text)];
+    expect(texts, JSON.stringify(shown.queue)).toEqual(["Build it", "Change of plan"]);
+    expect(outcomes(shown)).toEqual(["stopped"]);
+    expect(JSON.stringify(shown.messages)).not.toContain("ignored the Stop");
+  });
+}

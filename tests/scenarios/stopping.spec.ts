@@ -1,9 +1,11 @@
 import {
+  BRISK,
   currentClaudes,
   expect,
   gate,
   helper,
   isAlive,
+  onlyHostLeft,
   outcomes,
   reply,
   shell,
@@ -46,10 +48,7 @@ for (const agent of currentClaudes) {
       expect(states(shown)).toEqual(["stopped"]);
 
       // With the agent gone, nothing can start afterwards.
-      await until(
-        () => sandbox.processes(),
-        (left) => left.length === 1,
-      );
+      await onlyHostLeft(holdfast);
       expect(model.requests).toHaveLength(requests);
       expect((await session.show()).messages).toEqual(shown.messages);
     });
@@ -228,4 +227,41 @@ test("if that would end tasks, Force stop is offered and names them", async ({ f
   await session.stop(force().scope);
   expect((await session.settled()).session.completionReason).toBe("interrupted");
   await until(() => !isAlive(agent.process.pid));
+});
+
+test("tasks that Stop everything ends are not reported as finished when the reply completes meanwhile", async ({
+  fakeTurn,
+  sandbox,
+  fake,
+}) => {
+  sandbox.settings(BRISK);
+  const cancelled = gate();
+  fake.capabilities = { sessionCapabilities: { close: {} } };
+  fake.handle("session/cancel", () => cancelled.open());
+  fake.handle("session/close", () => new Promise(() => {}));
+  const session = await fakeTurn(async (agent) => {
+    agent.startTask("build", "Run the build");
+    await cancelled.pass();
+  });
+  await session.task("Run the build", "running");
+
+  await session.stop("everything");
+  const shown = await session.settled();
+  expect(states(shown)).toEqual(["stopped"]);
+  expect(shown.session).toMatchObject({ completionReason: "hold_stopped", resumable: true });
+});
+
+test("a task that runs on because a message overtook its Stop is not left reading as stopped", async ({
+  fakeHold,
+  fake,
+}) => {
+  const { session } = await fakeHold();
+  fake.handle("_session/async_task/stop", () => ({ stopped: false }));
+  await session.stop("waiting");
+  await session.send("Never mind");
+  await session.says("OK.");
+
+  const shown = await session.holding();
+  expect(textsOf(shown, "notice").at(-1)).toMatch(/Not stopped after all.*Run the build/);
+  expect(states(shown)).toEqual(["running"]);
 });

@@ -1,4 +1,4 @@
-import { agents, background, expect, test as base } from "../harness/index.ts";
+import { agents, background, commandLine, expect, test as base, until } from "../harness/index.ts";
 
 export * from "../harness/index.ts";
 
@@ -8,6 +8,8 @@ export const claudes = [...currentClaudes, agents.claudeOld];
 
 /** Timers short enough to wait out. The fake agent has no idle signal, so it always waits for the debounce. */
 export const BRISK = { hold: { grace: "200ms", debounce: "200ms" } };
+
+export const MCP_SERVER = commandLine(process.execPath, `${import.meta.dirname}/mcp-server.mjs`);
 
 export const test = base.extend({
   /** Starts a session whose first turn leaves one real script running under each name, and waits for the hold. */
@@ -23,7 +25,15 @@ export const test = base.extend({
     });
   },
 
-  /** The same with the fake agent and its one task, `build`. */
+  /** Starts a session in which the fake agent plays this turn, for any prompt that says "Go". */
+  fakeTurn: async ({ holdfast, fake }, use) => {
+    await use((turn, start = {}) => {
+      fake.on("Go", turn);
+      return holdfast.start("Go", { agent: "fake", ...start });
+    });
+  },
+
+  /** A hold on the fake agent and its one task, `build`. */
   fakeHold: async ({ holdfast, sandbox, fake }, use) => {
     sandbox.settings(BRISK);
     await use(async (start = {}) => {
@@ -37,6 +47,26 @@ export const test = base.extend({
     });
   },
 });
+
+/** Gives what `show` says once the host has dealt with all that the fake agent has sent so far. */
+export function heardAll(session, agent) {
+  agent.update("session_info_update", { title: "Seen to the end" });
+  return session.until(({ session }) => session.title === "Seen to the end");
+}
+
+/** Listens as the list of sessions does. Gives a function for the calls for the user's attention so far. */
+export async function callsForUser(holdfast) {
+  const list = await (await holdfast.api()).subscribe({ type: "sessions" });
+  return () => list.eventsOf("attention");
+}
+
+export async function onlyHostLeft(holdfast) {
+  const { hostPid } = await holdfast.api();
+  await until(
+    () => holdfast.sandbox.processes(),
+    (left) => left.every(({ pid }) => pid === hostPid),
+  );
+}
 
 export const textsOf = ({ messages }, role: string): string[] =>
   messages.filter((message) => message.role === role).map((message) => message.text.trim());

@@ -123,7 +123,7 @@ export class FakeAgent {
     const process = new FakeProcess(socket);
     const lines = createInterface({ input: socket });
     // Tests kill the agent, which resets its socket.
-    lines.on("error", () => socket.destroy());
+    for (const source of [lines, socket]) source.on("error", () => socket.destroy());
     lines.on("line", async (line) => {
       const frame = JSON.parse(line);
       if (frame.pid) return void (process.pid = frame.pid);

@@ -1,5 +1,4 @@
-import { readdirSync } from "node:fs";
-import { agents, background, expect, failure, kill, shell, states, test, until } from "./stories.ts";
+import { agents, background, callsForUser, expect, kill, shell, states, test, until } from "./stories.ts";
 
 const QUIET = "> /dev/null 2>&1 < /dev/null";
 
@@ -33,29 +32,6 @@ test("a server stays listed when the script that started it exits", async ({ hol
   await session.task("start.sh", "completed");
   expect(server.running).toBe(true);
   await expect.poll(() => liveTasks(session)).toContain("server.sh");
-});
-
-test("a daemon that a running task started outlives a crash of the agent", async ({ holdfast, sandbox, model }) => {
-  const daemon = sandbox.job("daemon");
-  const prepare = sandbox.job("prepare");
-  const build = sandbox.job("build", { before: `${prepare.command}; setsid --fork ${daemon.command} ${QUIET}` });
-  model.on("Start the build", background(build.command, "Run the build"), "It is under way.");
-  const session = await holdfast.start("Start the build");
-  await session.holding();
-  prepare.finish();
-  await daemon.started();
-  // The host looks for new daemons every few seconds.
-  const records = `${sandbox.data}/processes`;
-  await until(() =>
-    readdirSync(records).some((name) => sandbox.read(`${records}/${name}`).includes(`:${daemon.pid},`)),
-  );
-
-  kill((await holdfast.agentPids())[0]);
-  await session.settled();
-  await build.ended();
-  expect(daemon.running).toBe(true);
-  daemon.finish();
-  await daemon.ended();
 });
 
 test("a daemon that a build started while the agent ran other commands outlives the agent", async ({
@@ -116,30 +92,99 @@ test("the news that a session has settled does not deny a daemon that it left", 
   sandbox,
   model,
 }) => {
-  const list = await (await holdfast.api()).subscribe({ type: "sessions" });
+  const calls = await callsForUser(holdfast);
   const daemon = sandbox.job("daemon");
   model.on("Start the daemon", shell(`setsid --fork ${daemon.command} ${QUIET}`), "It is up.");
   const session = await holdfast.start("Start the daemon");
   await session.task("daemon.sh", "running");
-  const news = await until(() => list.eventsOf("attention").find(({ reason }) => reason === "settled"));
+  const news = await until(() => calls().find(({ reason }) => reason === "settled"));
   daemon.finish();
   await daemon.ended();
   expect(news.body).not.toContain("Nothing is left running");
 });
 
-for (const agent of [agents.claude, agents.claudeV1]) {
-  test(`a continuation of ${agent.title} that fails is not announced as finished`, async ({
-    holdOn,
+test.describe("processes left by an agent that reports no tasks", () => {
+  test("keep its agent warm, but are ended with it by Stop everything", async ({ holdfast, sandbox, model }) => {
+    sandbox.settings({ hold: { warm_for: "500ms" } });
+    const server = sandbox.job("server");
+    model.on("Start the server", background(server.command), "It is up.");
+    const session = await holdfast.start("Start the server", { agent: agents.opencode });
+    await session.task("server.sh", "running");
+    await session.settled();
+
+    const holder = await holdfast.agentPids();
+    await (await holdfast.start("Say hello")).settled();
+    await expect.poll(() => holdfast.agentPids()).toEqual(holder);
+    expect(holder).toHaveLength(1);
+
+    await holdfast.ok("stop", session.id, "--all");
+    await server.ended();
+  });
+
+  test("are ended only by their own Stop if they detached themselves", async ({ holdfast, sandbox, model }) => {
+    const daemon = sandbox.job("daemon");
+    model.on("Start the daemon", shell(`setsid --fork ${daemon.command} > /dev/null 2>&1 < /dev/null`), "It is up.");
+    const session = await holdfast.start("Start the daemon", { agent: agents.opencode });
+    const task = await session.task("daemon.sh", "running");
+    await session.settled();
+
+    await holdfast.ok("stop", session.id, "--all");
+    await holdfast.stopHost();
+    expect(daemon.running).toBe(true);
+    expect(states(await session.show())).toEqual(["running"]);
+
+    await holdfast.ok("stop", session.id, "--task", task.id);
+    await daemon.ended();
+    await session.task("daemon.sh", "stopped");
+  });
+
+  test("leave the tray when they end by themselves", async ({ holdfast, sandbox, model }) => {
+    const server = sandbox.job("server");
+    model.on("Start the server", background(server.command), "It is up.");
+    const session = await holdfast.start("Start the server", { agent: agents.gemini });
+    await session.task("server.sh", "running");
+
+    server.finish();
+    await expect.poll(async () => (await session.state()).hold.tasks).toEqual([]);
+  });
+});
+
+for (const agent of [agents.claude, agents.opencode, agents.gemini]) {
+  test(`a command of ${agent.title} that outlives Stop reply is listed or ended`, async ({
     holdfast,
+    sandbox,
     model,
   }) => {
-    const list = await (await holdfast.api()).subscribe({ type: "sessions" });
-    model.afterTask("Run the build", failure("Your credit balance is too low."));
-    const { session, jobs } = await holdOn({ "Run the build": {} }, { agent });
-    jobs[0].finish();
-    const shown = await session.settled();
-    expect(states(shown)).toEqual(["completed"]);
-    const news = await until(() => list.eventsOf("attention").find(({ reason }) => reason === "settled"));
-    expect(news.body, JSON.stringify([shown.session, shown.messages])).not.toMatch(/^Finished/);
+    const server = sandbox.job("server");
+    const start = sandbox.job("start", { before: `(nohup ${server.command} > /dev/null 2>&1 &)` });
+    model.on("Start it", shell(start.command), "Done.");
+    const session = await holdfast.start("Start it", { agent });
+    await server.started();
+    await session.stop("reply");
+    await session.settled();
+    await session.until(({ hold }) => !server.running || hold.tasks.some(({ name }) => name.includes(".sh")));
+  });
+}
+
+for (const victim of ["agent", "host"]) {
+  test(`a daemon that starts just before the ${victim} dies lives on, and the shell that started it does not`, async ({
+    holdfast,
+    sandbox,
+    model,
+  }) => {
+    const daemon = sandbox.job("daemon");
+    const build = sandbox.job("build", { before: `setsid --fork ${daemon.command} ${QUIET}` });
+    model.on("Build it", shell(build.command));
+    const session = await holdfast.start("Build it");
+    await Promise.all([daemon.started(), build.started()]);
+    const [agent] = await holdfast.agentPids();
+
+    if (victim === "host") await holdfast.killHost();
+    kill(agent);
+    await session.settled();
+    expect([daemon.running, build.running]).toEqual([true, false]);
+    if (victim === "host") daemon.finish();
+    else await holdfast.ok("stop", session.id, "--task", (await session.task("daemon.sh", "running")).id);
+    await daemon.ended();
   });
 }
