@@ -214,3 +214,19 @@ test("the agent's question is a form, and the answers keep their types", async (
   await button(page, "Answer").click();
   expect(await answer).toMatchObject({ action: "accept", content: { database: "Postgres", workers: 4, seed: false } });
 });
+
+test("live work is only in the tray, a helper's step is its tooltip, and what cannot be stopped has no Stop", async ({
+  page,
+  holdfast,
+  fake,
+}) => {
+  await open(page, holdfast, await holding(holdfast, fake));
+  const agent = await fake.session();
+  agent.startHelper("search", "Search the logs").tool("grep", { title: "Scan every file", status: "in_progress" });
+
+  await expect(button(page, "Open transcript of Search the logs")).toHaveAttribute("title", "Scan every file");
+  await expect(button(page, "Stop Search the logs")).toHaveCount(0);
+  await expect(button(activity(page), "Stop Run the build")).toBeVisible();
+  await expect(transcript(page).getByRole("button", { name: /^Stop/ })).toHaveCount(0);
+  await expect(transcript(page)).not.toContainText(/Waiting on|Thinking…/);
+});

@@ -16,6 +16,15 @@ import {
 
 const CLEARED = { holding: false, tasks: [], cap: null };
 
+test("the hold's times and the policy for late requests have their documented defaults", async ({ holdfast }) => {
+  const { values } = await (await holdfast.api()).call("get_settings");
+  expect(values).toMatchObject({
+    holdTimes: { cap: "24h", cap_warning: "5m", cap_grace: "1m", grace: "2s", warm_for: "10m" },
+    warmSessions: 3,
+    outOfTurn: "ask",
+  });
+});
+
 test("with nothing to wait for, a session settles without any grace", async ({ holdfast, sandbox, model }) => {
   sandbox.settings({ hold: { grace: "1h", debounce: "1h" } });
   model.on("Say hello", "Hello.");
@@ -91,6 +100,13 @@ test("a view that opens mid-hold has the hold in its snapshot, and hears only of
   for (let at = 1; at < holds.length; at++) expect(holds[at]).not.toEqual(holds[at - 1]);
   expect(await session.call("get_session_background_hold")).toEqual(CLEARED);
   expect(await holdfast.session("unknown").call("get_session_background_hold")).toEqual(CLEARED);
+});
+
+test("a session with only a kept task is not holding, and its hold reads as cleared", async ({ fakeHold }) => {
+  const { session } = await fakeHold();
+  await session.keep("Run the build");
+  await session.settled();
+  expect(await session.call("get_session_background_hold")).toEqual(CLEARED);
 });
 
 test("a late report does not revive a task or its hold", async ({ fakeHold }) => {

@@ -1,4 +1,4 @@
-import { expect, gate, outcomes, test, textsOf } from "./stories.ts";
+import { expect, gate, kill, outcomes, test, textsOf } from "./stories.ts";
 
 const queued = async (session) => (await session.state()).queue.items;
 const edit = (session, edit) => session.call("edit_queue", { edit });
@@ -97,4 +97,36 @@ test.describe("a message for after the background work", () => {
       expect(prompts(fake).includes("Now deploy")).toBe(sent);
     });
   }
+});
+
+test.describe("a session that is queued behind another", () => {
+  const behind = (holdfast, ahead) => holdfast.start("Then this", { agent: "fake", args: ["--after", ahead.id] });
+
+  const endings = {
+    crashes: async (_ahead, fake) => kill((await fake.session()).process.pid),
+    "is deleted": (ahead) => ahead.call("delete_session"),
+  };
+  for (const [ending, end] of Object.entries(endings)) {
+    test(`starts when that one ${ending}`, async ({ holdfast, fake }) => {
+      const { session: ahead } = await busy({ holdfast, fake });
+      const session = await behind(holdfast, ahead);
+      expect([(await session.show()).session.status, prompts(fake)]).toEqual(["queued", ["Work"]]);
+
+      await end(ahead, fake);
+      await session.says("OK.");
+    });
+  }
+
+  test("is cancelled in the store by a Stop, with no agent, and keeps its message", async ({ holdfast, fake }) => {
+    const { session: ahead, end } = await busy({ holdfast, fake });
+    const session = await behind(holdfast, ahead);
+    await session.stop();
+    expect((await session.show()).session.status).toBe("cancelled");
+
+    end.open();
+    await ahead.settled();
+    await holdfast.stopHost();
+    expect(await session.show()).toMatchObject({ session: { status: "cancelled" }, queue: [{ text: "Then this" }] });
+    expect(prompts(fake)).toEqual(["Work"]);
+  });
 });

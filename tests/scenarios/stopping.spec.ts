@@ -265,3 +265,9 @@ test("a task that runs on because a message overtook its Stop is not left readin
   expect(textsOf(shown, "notice").at(-1)).toMatch(/Not stopped after all.*Run the build/);
   expect(states(shown)).toEqual(["running"]);
 });
+
+test("deleting a session has ended its work by the time that it returns", async ({ holdOn, holdfast }) => {
+  const { session, jobs } = await holdOn({ "Run the build": { before: "trap '' TERM" } });
+  await holdfast.ok("delete", session.id);
+  expect([jobs[0].running, await holdfast.agentPids()]).toEqual([false, []]);
+});

@@ -22,7 +22,7 @@ fn idle_with_no_tasks_is_not_the_end_while_a_continuation_is_due() {
     world.hear([ended("build", TaskState::Completed), Busy(false)]).seconds(1);
     assert_eq!(world.reason(), None);
     world.hear([ContinuationBegan, Busy(true)]).seconds(30);
-    assert_eq!(world.label(), "Thinking…");
+    assert_eq!((world.label(), world.state().controls.stops[0].label.as_str()), ("Thinking…", "Stop reply"));
     world.hear([said("It passed."), Busy(false)]);
     assert_eq!(world.reason(), Some(TurnComplete));
     assert_eq!(world.row("It passed.").divider.as_deref(), Some("Continued after “build”"));
@@ -69,7 +69,8 @@ fn the_cap_warns_stands_still_for_a_request_and_lists_what_it_ends() {
     assert_eq!(world.state().hold.cap, Some(Cap::Paused { left_ms: 300_000 }));
     world.hear([AgentEvent::Withdrawn { request: 1 }]).command(Command::Extend(Duration::from_secs(100))).seconds(399);
     assert_eq!(world.task("build").state, TaskState::Running);
-    world.seconds(1).hear([ended("build", TaskState::Stopped), ended("tests", TaskState::Stopped)]);
+    assert_eq!(world.seconds(1).task("build").state, TaskState::Stopping);
+    world.hear([ended("build", TaskState::Stopped), ended("tests", TaskState::Stopped)]);
     assert_eq!(world.reason(), Some(HeldUntilCap));
     assert!(world.row("reached its limit").text.ends_with("Stopped: “build” and “tests”."));
 }
@@ -183,4 +184,27 @@ fn each_completion_reason_has_its_status_and_says_whether_the_turn_completed() {
         (Failed, Status::Error, false, true),
     ];
     assert_eq!(table.map(|(reason, ..)| (reason, reason.status(), reason.turn_completed(), reason.resumable())), table);
+}
+
+#[test]
+fn an_agent_that_says_that_it_is_working_is_waited_for_until_it_is_idle() {
+    let mut world = World::holding(&["build"]);
+    assert_eq!(world.hear([Busy(true), ended("build", TaskState::Completed)]).seconds(60).reason(), None);
+    assert_eq!(world.hear([Busy(false)]).reason(), Some(TurnComplete));
+}
+
+#[test]
+fn the_nudge_names_what_was_cut_off_and_resumes_the_same_session_of_the_agent() {
+    let mut world = World::holding(&["build"]);
+    world.hear([closed()]);
+    assert!(world.state().controls.nudge.as_ref().unwrap().text.ends_with("Not confirmed as finished: “build”."));
+    assert_eq!(world.stored.record.opening, Opening::Resume("theirs".into()));
+}
+
+#[test]
+fn a_kept_server_shows_its_address_and_its_last_line() {
+    let mut world = World::holding(&["server"]);
+    world.keep("server").hear([printed("server", "On http://localhost:5173/\nReady\n")]);
+    let Task { url, progress, .. } = world.task("server");
+    assert_eq!((url.as_deref(), progress.as_deref()), (Some("http://localhost:5173/"), Some("Ready")));
 }

@@ -38,11 +38,7 @@ fn ids_used_again_after_a_restart_overwrite_no_task_transcript_card_or_message()
 fn the_id_of_a_task_that_has_ended_names_a_new_task_with_a_new_card() {
     let mut world = World::holding(&["build"]);
     world.hear([ended("build", TaskState::Failed)]).send("again", Delivery::Now).hear([shell("build")]);
-    world.hear([AgentEvent::Tool {
-        helper: None,
-        call: CallId("build".into()),
-        update: ToolUpdate::Output(b"new\n".into()),
-    }]);
+    world.hear([printed("build", "new\n")]);
 
     assert_eq!(states(&world), [("build", TaskState::Failed), ("build~2", TaskState::Running)]);
     assert_eq!(world.card("build").status, ToolStatus::Failed);

@@ -55,7 +55,7 @@ fn heard() -> Vec<AgentEvent> {
         call("a", ToolStatus::Running),
         call("a", ToolStatus::Completed),
         call("b", ToolStatus::Failed),
-        AgentEvent::Tool { helper: None, call: CallId("a".into()), update: ToolUpdate::Output(b"out\n".to_vec()) },
+        printed("a", "out\n"),
         shell("a"),
         started("b", TaskKind::Shell, false),
         started("helper", TaskKind::Helper, true),
@@ -175,6 +175,19 @@ proptest! {
             }
         }
         prop_assert!(step.iter().all(|(completed, recorded)| completed == recorded));
+    }
+
+    #[test]
+    fn no_view_has_a_hold_on_a_settled_session_even_between_two_events(moves in moves()) {
+        let (mut running, mut holding) = (false, false);
+        for event in play(moves).0.events {
+            match event {
+                Event::SessionStatusChanged { session } => running = session.status == Status::Running,
+                Event::SessionBackgroundHold { hold, .. } => holding = hold.holding,
+                _ => {}
+            }
+            prop_assert!(running || !holding);
+        }
     }
 
     #[test]

@@ -57,6 +57,7 @@ fn a_refused_send_now_is_kept_in_a_paused_queue() {
     let mut world = World::in_turn();
     world.send("steer", Delivery::Now).hear([AgentEvent::Steered(Steered::Refused("No.".into())), DONE]);
     assert_eq!((world.stored.queue.items.len(), world.stored.queue.paused), (1, true));
+    assert_eq!(world.outcomes(), [TurnOutcome::Completed]);
     assert_eq!(world.prompts(), ["first"]);
 }
 
@@ -93,4 +94,14 @@ fn a_message_sent_between_two_turns_keeps_its_place() {
     world.send("second", Delivery::AfterTurn).hear([DONE]).send("third", Delivery::AfterTurn);
     world.finish_work().hear([DONE, DONE]);
     assert_eq!(world.prompts(), ["first", "second", "third"]);
+}
+
+#[test]
+fn a_steer_by_cancel_reads_thinking_throughout_and_a_failure_after_it_is_no_stop() {
+    let mut world = World::new();
+    world.send("first", Delivery::Now).hear([ready(false)]);
+    assert_eq!(world.send("steer", Delivery::Now).label(), "Thinking…");
+    assert_eq!(world.hear([CANCELLED]).label(), "Thinking…");
+    world.hear([AgentEvent::PromptEnded(PromptEnd::Failed(ApiError::new(ErrorCode::AgentFailed, "No credit.")))]);
+    assert_eq!((world.outcomes(), world.texts()), (vec![TurnOutcome::Failed], vec!["first", "steer", "No credit."]));
 }

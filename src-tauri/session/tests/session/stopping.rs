@@ -202,3 +202,21 @@ fn stop_everything_ends_a_kept_task_and_spares_a_daemon() {
     world.stop(StopScope::Everything).hear([closed()]);
     assert_eq!([world.task("server").state, world.task("tmux").state], [TaskState::Stopped, TaskState::Running]);
 }
+
+#[test]
+fn a_stop_of_one_task_leaves_the_others_and_one_that_cannot_be_stopped_refuses_it() {
+    let mut world = World::holding(&["build", "tests"]);
+    world.hear([started("watch", TaskKind::Monitor, false)]);
+    world.command(Command::StopTask("build".into())).command(Command::StopTask("watch".into()));
+    let states = ["build", "tests", "watch"].map(|id| world.task(id).state);
+    assert_eq!(states, [TaskState::Stopping, TaskState::Running, TaskState::Running]);
+    assert!(world.refusal.unwrap().message.contains("cannot stop “watch” alone"));
+}
+
+#[test]
+fn the_notice_of_a_refusal_goes_with_its_task() {
+    let mut world = World::holding(&["build"]);
+    let refused = AgentEvent::StopFailed { id: "build".into(), reason: "No.".into() };
+    world.command(Command::StopTask("build".into())).hear([refused, ended("build", TaskState::Completed)]);
+    assert_eq!(world.task("build").notice, None);
+}

@@ -89,3 +89,30 @@ proptest::proptest! {
         assert_eq!(Origin::decode(&origin.encode()), origin);
     }
 }
+
+#[test]
+fn a_commands_badge_says_how_it_ended_and_never_gives_the_exit_code_of_its_launch() {
+    let launched = || patch("build", ToolPatch { exit_code: Some(0), ..ToolPatch::default() });
+    let ways = [
+        (vec![launched()], "live"),
+        (vec![launched(), ended("build", TaskState::Completed)], "finished"),
+        (vec![ended("build", TaskState::Failed), launched()], "failed"),
+        (vec![ended("build", TaskState::Stopped), launched()], "stopped"),
+        (vec![closed()], "ended with the session"),
+    ];
+    for (events, badge) in ways {
+        assert_eq!(World::holding(&["build"]).hear(events).card("build").command.as_ref().unwrap().badge, badge);
+    }
+}
+
+#[test]
+fn a_helpers_call_is_its_current_step_and_ends_on_its_row_whoever_reports_that() {
+    let AgentEvent::Tool { call: id, update, .. } = call("grep", ToolStatus::Running) else { unreachable!() };
+    let mut world = World::in_turn();
+    world.hear([
+        started("search", TaskKind::Helper, true),
+        AgentEvent::Tool { helper: Some("search".into()), call: id, update },
+    ]);
+    assert_eq!(world.task("search").progress.as_deref(), Some("grep"));
+    assert_eq!(world.hear([call("grep", ToolStatus::Completed)]).card("grep").status, ToolStatus::Completed);
+}

@@ -60,6 +60,10 @@ pub fn patch(call: &str, patch: ToolPatch) -> AgentEvent {
     AgentEvent::Tool { helper: None, call: CallId(call.into()), update: ToolUpdate::Patch(patch.into()) }
 }
 
+pub fn printed(call: &str, output: &str) -> AgentEvent {
+    AgentEvent::Tool { helper: None, call: CallId(call.into()), update: ToolUpdate::Output(output.into()) }
+}
+
 pub fn started(id: &str, kind: TaskKind, can_stop: bool) -> AgentEvent {
     let call = Some(CallId(id.into()));
     AgentEvent::TaskStarted(TaskReport {
