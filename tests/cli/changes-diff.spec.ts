@@ -47,7 +47,8 @@ test("checkpoints leave the user's staged and unstaged changes byte for byte, an
   git.sh(
     "echo stashed >> cart.js; git stash -q; echo staged >> README.md; git add README.md; echo unstaged >> README.md",
   );
-  const state = () => git.sh("cksum .git/index .git/HEAD README.md; git stash list; git log --all --oneline");
+  const state = () =>
+    git.sh("cksum .git/index .git/HEAD README.md; git stash list; git for-each-ref; git count-objects");
   const before = state();
   fake.on("Edit", (agent) => git.edit(agent, "cart.js", "changed\n"));
   const session = await holdfast.start("Edit", FAKE);
@@ -55,9 +56,10 @@ test("checkpoints leave the user's staged and unstaged changes byte for byte, an
 
   expect(state()).toBe(before);
   expect(await paths(holdfast, session.id)).toEqual(["cart.js"]);
-  expect(git.sh("git for-each-ref refs/holdfast")).toContain(session.id);
+  const archives = () => git.sh('ls "$HOLDFAST_HOME/checkpoints"');
+  expect(archives()).toBe(session.id);
   await holdfast.ok("delete", session.id);
-  expect(git.sh("git for-each-ref refs/holdfast")).toBe("");
+  expect(archives()).toBe("");
 });
 
 test("the patch of a turn and of a session applies, whatever the names and bytes", async ({ holdfast, fake, git }) => {
@@ -264,11 +266,17 @@ test("a caller inside a git hook does not point the checkpoints at its own repos
   git,
 }) => {
   fake.on("Edit", (agent) => git.edit(agent, "new", "1\n"));
-  const env = { GIT_DIR: `${sandbox.root}/origin.git`, GIT_INDEX_FILE: `${sandbox.root}/index` };
+  const env = {
+    GIT_DIR: `${sandbox.root}/origin.git`,
+    GIT_INDEX_FILE: `${sandbox.root}/index`,
+    GIT_OBJECT_DIRECTORY: `${sandbox.root}/origin.git/objects`,
+  };
+  const objects = () => git.sh("git -C ../origin.git count-objects");
+  const before = objects();
   const { stdout } = await holdfast.spawn(["run", "--agent", "fake", "--detach", "Edit"], { env }).exited;
   await holdfast.session(stdout.trim()).settled();
   expect(await paths(holdfast, stdout.trim())).toEqual(["new"]);
-  expect(git.sh("git -C ../origin.git for-each-ref refs/holdfast")).toBe("");
+  expect(objects()).toBe(before);
 });
 
 test("a folder that its repository ignores says that its changes are not recorded", async ({ holdfast, fake, git }) => {
@@ -362,4 +370,22 @@ test("the user's edit after the host died in mid-turn is not undone without a ye
     stdout: expect.stringMatching(/cart\.js.*not reported/),
   });
   expect(sandbox.read("cart.js")).toBe("agent\nmine\n");
+});
+
+test("a fork undoes a turn with its permissions, after its source is deleted and the history is collected", async ({
+  holdfast,
+  fake,
+  git,
+}) => {
+  git.sh("echo key > .env; chmod 600 .env; echo staged > notes; git add notes");
+  fake.capabilities.sessionCapabilities = { ...fake.capabilities.sessionCapabilities, fork: {} };
+  fake.handle("session/fork", ({ cwd }, process) => ({ sessionId: fake.open(process, "forked", cwd).id }));
+  fake.on("Clean", (agent) => git.run(agent, "rm .env; git rm -qf notes; git gc -q --prune=now"));
+  const source = await holdfast.start("Clean", FAKE);
+  await source.settled();
+  const fork = await source.call("fork_session");
+  await holdfast.session(fork.id).settled();
+  await holdfast.ok("delete", source.id);
+  await holdfast.ok("undo", fork.id, "--yes");
+  expect(git.sh("cat .env notes; stat -c %a .env")).toBe("key\nstaged\n600");
 });

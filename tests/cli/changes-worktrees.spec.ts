@@ -80,9 +80,8 @@ test("removing a worktree with uncommitted or unmerged work asks first, and its 
   expect((await remove("--yes")).status).toBe(0);
   expect([sandbox.has(cwd), git.sh("git log -1 --format=%s fix")]).toEqual([false, "Add"]);
 
+  git.sh("git branch -D fix; git reflog expire --expire=now --all; git gc -q --prune=now");
   expect(await holdfast.ok("diff", session.id)).toContain("+++ b/new");
-  await holdfast.ok("delete", session.id);
-  expect(git.sh("git for-each-ref refs/holdfast")).toBe("");
 });
 
 test("deleting a session removes its worktree only if no work would be lost", async ({ holdfast, fake, git }) => {
@@ -141,10 +140,11 @@ test("deleting a session keeps a worktree that has ignored files", async ({ hold
   const { cwd } = (await session.settled()).session;
   await holdfast.ok("delete", session.id);
   expect(await holdfast.json("worktree", "list")).toMatchObject([{ path: cwd, sessions: [] }]);
+  expect((await holdfast.cli("worktree", "remove", cwd)).stderr).toMatch(/files that git ignores.*\nresults\//);
   expect(git.sh("cat results/run.csv", cwd)).toBe("42");
 });
 
-test("uncommitted work inside a submodule keeps its worktree from being removed unasked", async ({
+test("uncommitted work inside a submodule keeps its worktree from being removed unasked, and its commits outlive a yes", async ({
   holdfast,
   fake,
   git,
@@ -160,4 +160,9 @@ test("uncommitted work inside a submodule keeps its worktree from being removed 
   });
   await holdfast.ok("delete", session.id);
   expect(git.sh("cat library/cart.js", cwd)).toBe("fixed");
+
+  git.sh("git -C library commit -qam Fixed", cwd);
+  expect((await holdfast.cli("worktree", "remove", cwd)).stderr).toContain("unpushed commits in library");
+  const { stderr } = await holdfast.cli("worktree", "remove", cwd, "--yes");
+  expect(git.sh("git show HEAD:cart.js", /are kept in (.*)\.$/m.exec(stderr)![1])).toBe("fixed");
 });

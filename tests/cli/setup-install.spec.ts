@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { expect, gate } from "../harness/index.ts";
 import { sha256, test } from "../setup/registry.ts";
 
@@ -161,6 +161,26 @@ test("no kind of bad update replaces the working version", async ({ holdfast, sa
   registry.listBinary(good, {}, "2.0.0");
   await holdfast.ok("agents", "install", "acme");
   expect(await versionOf(holdfast, "acme")).toBe("2.0.0");
+});
+
+test("an archive writes nothing outside its own folder", async ({ holdfast, sandbox, registry }) => {
+  const outside = sandbox.home;
+  const cwd = `${sandbox.tmp}/packing`;
+  sandbox.write(`${cwd}/real/stray`, "");
+  const up = "../".repeat(20) + outside.slice(1);
+  const packs = {
+    "up.tgz": `tar -P -czf up.tgz --transform 's,^real,${up},' real/stray`,
+    "whole.tgz": `tar -P -czf whole.tgz --transform 's,^real,${outside},' real/stray`,
+    "link.tgz": `ln -s ${outside} link; tar -czf link.tgz --transform 's,^real,link,' link real/stray`,
+    "up.zip": `touch ${outside}/stray; zip -q up.zip ${up}/stray; rm ${outside}/stray`,
+    "link.zip": `touch link/stray; zip -qy link.zip link link/stray; rm link/stray`,
+  };
+  for (const [name, pack] of Object.entries(packs)) {
+    expect((await sandbox.spawn("sh", ["-ec", `cd ${cwd}; ${pack}`]).exited).status).toBe(0);
+    registry.listBinary(registry.serve(`/${name}`, readFileSync(`${cwd}/${name}`)));
+    expect((await holdfast.cli("agents", "install", "acme")).stderr, name).toContain("is unusable");
+    expect(sandbox.has(`${outside}/stray`), name).toBe(false);
+  }
 });
 
 test("Ctrl-C ends an install and leaves nothing of it", async ({ holdfast, sandbox, registry }) => {

@@ -13,6 +13,7 @@ const MISTAKES = [
   ["an open quote", '[agents.a]\ncommand = "run \'this"\n', "line 2: the command has a quote that is never closed"],
   ["broken TOML", '# mine\r\neditor = "code\r\n', "line 2: "],
   ["an id that is a path", '[agents."../up"]\ncommand = "x"\n', 'line 1: "../up" cannot be an agent\'s id'],
+  ["a token in the wrong place", '[mcp_servers.a]\nheaders = "Bearer 123"\n', "line 2: found text, expected a table."],
   ["a server with no command", "\n[mcp_servers.docs]\n", "line 2: an MCP server needs either `command` or `url`"],
 ];
 

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, rmSync } from "node:fs";
-import { agents, commandLine, expect, test } from "../harness/index.ts";
+import { agents, commandLine, expect, shell, test } from "../harness/index.ts";
 import { startKeychain, withoutKeychain } from "../setup/keychain.ts";
 import { requireSignIn } from "../setup/sign-in.ts";
 
@@ -13,7 +13,7 @@ const filesWith = (text: string, folder: string) =>
 
 /** Runs a prompt that fails as signed out, and gives the command that the message recommends. */
 async function signedOut(holdfast, agent: string) {
-  const { status, stderr } = await holdfast.cli("run", "--agent", agent, "Say hello");
+  const { status, stderr } = await holdfast.cli("run", "--agent", agent, "--permissions", "allow", "Say hello");
   expect(stderr).toContain(`holdfast agents login ${agent} --resume`);
   expect(status).toBe(1);
   const login = /`holdfast (agents login .*?)`/.exec(stderr)![1].split(" ");
@@ -34,7 +34,7 @@ for (const [agent, method] of [
     Object.assign(sandbox.env, { ANTHROPIC_API_KEY: undefined, GEMINI_API_KEY: undefined });
     const codex = `${sandbox.home}/.codex/config.toml`;
     sandbox.write(codex, sandbox.read(codex).replace(/"?env_key"? = "\w+"/, "requires_openai_auth = true"));
-    model.on("Say hello", "Hello, you are in.");
+    model.on("Say hello", shell("true"), "Hello, you are in.");
     const { login, session } = await signedOut(holdfast, agent.id);
 
     const { status, stderr } = await holdfast.spawn([...login, "--method", method], { input: `${KEY}\n` }).exited;
@@ -42,20 +42,38 @@ for (const [agent, method] of [
     const { messages } = await session.says("Hello, you are in.");
     expect(messages.filter(({ role }) => role === "user")).toHaveLength(1);
     expect(await keyOf(agent.id)).toBe(KEY);
+    expect(filesWith(KEY, sandbox.root)).toEqual([]);
+    expect(await (await holdfast.api()).call("check_agent", { id: agent.id })).toMatchObject({ signedIn: true });
 
     await holdfast.stopHost();
-    expect(await holdfast.ok("run", "--agent", agent.id, "Say hello")).toContain("Hello, you are in.");
+    expect(await holdfast.ok("run", "--agent", agent.id, "--permissions", "allow", "Say hello")).toContain(
+      "Hello, you are in.",
+    );
     await holdfast.stopHost();
-    // Codex writes down any key that it is given, and the user is told so.
-    const ownCopies = agent.id === "codex" ? [`${sandbox.home}/.codex/auth.json`] : [];
-    expect(filesWith(KEY, sandbox.root)).toEqual(ownCopies);
-    expect(stderr.includes("keeps a copy of its own")).toBe(ownCopies.length > 0);
-    for (const copy of ownCopies) rmSync(copy);
+    expect(filesWith(KEY, sandbox.root)).toEqual([]);
     await holdfast.ok("agents", "forget-key", agent.id);
     expect(await keyOf(agent.id)).toBe("");
     await signedOut(holdfast, agent.id);
   });
 }
+
+test("a key leaves Codex's own sign-in as it was, and is refused where Codex would write it down", async ({
+  holdfast,
+  sandbox,
+}) => {
+  const keyOf = await startKeychain(sandbox);
+  const own = JSON.stringify({ OPENAI_API_KEY: "sk-the-users-own" });
+  const file = sandbox.write(`${sandbox.home}/.codex/auth.json`, own);
+  const login = () => holdfast.spawn(["agents", "login", "codex", "--method", "api-key"], { input: KEY }).exited;
+  expect((await login()).status).toBe(0);
+  await holdfast.ok("agents", "forget-key", "codex");
+  expect(sandbox.read(file)).toBe(own);
+
+  const command = sandbox.write(`${sandbox.home}/my-codex`, `#!/bin/sh\nexec ${agents.codex.command}\n`, 0o755);
+  sandbox.settings({ agents: { codex: { command } } });
+  expect((await login()).stderr).toContain("Codex would save the key in plain text");
+  expect([await keyOf("codex"), sandbox.read(file)]).toEqual(["", own]);
+});
 
 test("with no keychain a key is refused, and is written nowhere", async ({ holdfast, sandbox }) => {
   withoutKeychain(sandbox);

@@ -53,7 +53,11 @@ export class Server {
     // A login here gets the sandbox's environment and nothing else, and then runs what the client asked for.
     const variables = Object.entries(sandbox.env).map(([name, value]) => `${name}=${value}`);
     const login = `cd ${commandLine(home)} && exec env -i ${commandLine(...variables, process.execPath, TAP, root)} "$SSH_ORIGINAL_COMMAND"`;
-    sandbox.write(`${root}/login`, `#!/bin/sh\nprintf 'Welcome to ${this.name}'\n${login}\n`, 0o755);
+    sandbox.write(
+      `${root}/login`,
+      `#!/bin/sh\nenv > ${root}/received\nprintf 'Welcome to ${this.name}'\n${login}\n`,
+      0o755,
+    );
     sandbox.write(`${root}/authorized_keys`, this.#local.read("../ssh/key.pub"));
     const hostKey = makeKey(`${root}/host_key`);
 
@@ -65,7 +69,7 @@ export class Server {
       `AuthorizedKeysFile ${root}/authorized_keys`,
       `ForceCommand ${root}/login`,
       `SetEnv HOME=${home}`,
-      "PidFile none\nStrictModes no\nUsePAM no\nAuthenticationMethods publickey\nPermitUserRC no",
+      "PidFile none\nStrictModes no\nUsePAM no\nAuthenticationMethods publickey\nPermitUserRC no\nAcceptEnv *",
     ];
     // An sshd that runs as root insists on this folder, which is otherwise made by its service.
     if (process.getuid?.() === 0) mkdirSync("/run/sshd", { recursive: true, mode: 0o755 });
@@ -77,6 +81,12 @@ export class Server {
     const entry = `HostName 127.0.0.1\nPort ${this.port}\nUser ${userInfo().username}`;
     const known = `UserKnownHostsFile ${this.#local.root}/ssh/${this.name}.known`;
     this.#local.write(`../ssh/hosts/${this.name}`, `Host ${this.name}\n${entry}\n${known}\n`);
+  }
+
+  /** Adds to its entry in the user's SSH config. */
+  configure(...lines: string[]) {
+    const file = `../ssh/hosts/${this.name}`;
+    this.#local.write(file, `${this.#local.read(file)}${lines.join("\n")}\n`);
   }
 
   uninstall() {
@@ -134,6 +144,10 @@ export class Server {
   /** Requests of this kind no longer reach the host. */
   holdBack(method: string) {
     this.sandbox.write(`../hold-${method}`, "");
+  }
+
+  letThrough(method: string) {
+    rmSync(`${this.sandbox.root}/hold-${method}`, { force: true });
   }
 
   forgetTraffic() {

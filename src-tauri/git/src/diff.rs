@@ -155,7 +155,7 @@ impl Objects {
             Some(id) => Err(refusal(format!("“{id}” is not the id of a file's content."))),
             None => self.git(&["hash-object", "-w", "--stdin"]).text().await,
         };
-        let diff = self.git(&["diff", "--no-ext-diff", "--no-textconv", "--no-color", "--unified=3", "-O/dev/null"]);
+        let diff = self.git(&["diff", "--no-ext-diff", "--no-textconv", "--no-color", "--unified=3"]);
         let diff = diff.args([blob(before).await?, blob(after).await?]).bytes().await?;
         if diff.len() > LONGEST_HUNKS {
             return Err(ApiError::new(

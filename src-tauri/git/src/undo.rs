@@ -72,7 +72,8 @@ impl Repository {
             // Removals sort first, and make way for a file that takes the place of a folder.
             orders.sort();
             draft.git(&["update-index", "-z", "--index-info"]).input(terminated(orders)).bytes().await?;
-            target = draft.git(&["write-tree"]).text().await?;
+            // A partial clone lacks the files outside its sparse checkout.
+            target = draft.git(&["write-tree", "--missing-ok"]).text().await?;
         }
 
         let mut planned = std::mem::take(&mut actions);

@@ -9,9 +9,15 @@ use holdfast_api::{ApiError, ApiResult, ErrorCode};
 use crate::command::find_program;
 use crate::files;
 
+/// The adapter hands Codex the key itself. Left in the environment, it would be saved in Codex's shell snapshots.
 const WRAPPER: (&str, &str) = match cfg!(windows) {
-    true => ("codex.cmd", "@\"%HOLDFAST_CODEX%\" %* -c cli_auth_credentials_store=ephemeral\r\n"),
-    false => ("codex", "#!/bin/sh\nexec \"$HOLDFAST_CODEX\" \"$@\" -c cli_auth_credentials_store=ephemeral\n"),
+    true => {
+        ("codex.cmd", "@set CODEX_API_KEY=\r\n@\"%HOLDFAST_CODEX%\" %* -c cli_auth_credentials_store=ephemeral\r\n")
+    }
+    false => (
+        "codex",
+        "#!/bin/sh\nunset CODEX_API_KEY\nexec \"$HOLDFAST_CODEX\" \"$@\" -c cli_auth_credentials_store=ephemeral\n",
+    ),
 };
 
 /// The program that does it is kept in `folder`.

@@ -4,7 +4,7 @@ use holdfast_git::LARGEST_FILE;
 use crate::project::{BEFORE, EVERY_CHANGE, Project};
 
 #[tokio::test]
-async fn a_checkpoint_leaves_the_index_head_stash_and_files_as_they_were_and_runs_no_hook() {
+async fn a_checkpoint_leaves_the_git_folder_and_the_files_as_they_were_and_runs_no_hook() {
     let project = Project::committed("echo 1 > a; echo 1 > b");
     project.sh("echo s > a; git stash -q; echo staged > a; git add a; echo more >> a; echo 2 > b; echo n > new");
     project.sh("git update-index --split-index");
@@ -12,32 +12,57 @@ async fn a_checkpoint_leaves_the_index_head_stash_and_files_as_they_were_and_run
         project.script(&format!(".git/hooks/{hook}"), "touch \"$HOME/ran\"");
     }
     project.sh("git config core.fsmonitor .git/hooks/monitor");
-    let state = || {
-        project.sh("find .git -name objects -prune -o -name holdfast -prune -o -type f -exec cksum {} + | sort")
-            + &project.files()
-    };
+    let state = || project.sh("find .git -type f -exec cksum {} + | sort") + &project.files();
     let before = state();
 
     let repository = project.repository().await;
-    let checkpoint = repository.checkpoint().await.unwrap();
-    repository.objects().keep("session", "turn", &checkpoint).await.unwrap();
+    let checkpoint = repository.checkpoint(&project.archive).await.unwrap();
+    project.objects().await.keep(checkpoint.head.as_ref().unwrap(), &checkpoint.tree).await.unwrap();
 
     assert_eq!(state(), before);
     assert!(!project.home.path().join("ran").exists());
-    assert_eq!(project.sh("git cat-file blob refs/holdfast/session/turn:a"), "staged\nmore");
+    let read = format!("GIT_OBJECT_DIRECTORY=~/data/checkpoints/session git cat-file blob {}:a", checkpoint.tree);
+    assert_eq!(project.sh(&read), "staged\nmore");
 }
 
 #[tokio::test]
-async fn a_kept_checkpoint_outlives_garbage_collection_stays_out_of_the_log_and_goes_when_released() {
+async fn a_file_that_was_never_committed_is_in_no_mirror_or_clone_and_goes_with_its_archive() {
     let project = Project::committed("echo 1 > a");
-    let (objects, turn) = (project.repository().await.objects(), project.turn("echo 2 > a").await);
-    objects.keep("one", "turn", &turn.1).await.unwrap();
-    objects.keep("one-more", "turn", &turn.0).await.unwrap();
-    project.sh("git gc -q --prune=now; git fsck");
-    assert_eq!(project.sh("git log --all --format=%s"), "First");
+    let turn = project.turn("echo hunter2 > secret").await;
+    project.objects().await.keep(&turn.0.tree, &turn.1.tree).await.unwrap();
+    project.sh("git init -q --bare ~/mirror; git push -q --mirror ~/mirror; git clone -q . ~/clone");
+    let contents =
+        project.sh("for copy in . ~/mirror ~/clone; do git -C $copy cat-file --batch-all-objects --batch; done");
+    assert!(contents.contains("First") && !contents.contains("hunter2"));
+    assert_eq!(project.sh("stat -c %a ~/data/checkpoints/session"), "700");
+    project.archive.delete().await.unwrap();
+    assert_eq!(project.sh("ls ~/data/checkpoints"), "");
+}
+
+#[tokio::test]
+async fn a_kept_turn_is_read_and_undone_after_the_commits_around_it_have_been_collected() {
+    let project = Project::committed("mkdir d e; echo 1 > d/a; echo 1 > e/b");
+    let turn = project.turn("echo 2 > d/a; git commit -qam Second").await;
+    project.objects().await.keep(&turn.0.tree, &turn.1.tree).await.unwrap();
+    project.sh("echo 2 > e/b; git checkout -q --orphan fresh; git commit -qam Anew; git branch -qD main");
+    project.sh("git reflog expire --expire=now --all; git gc -q --prune=now");
+    assert_eq!(project.changes(&turn).await, ["modified d/a"]);
+    project.undo(&turn).await;
+    assert_eq!(project.sh("cat d/a e/b"), "1\n2");
+}
+
+#[tokio::test]
+async fn in_a_repository_that_is_the_home_folder_our_own_data_is_neither_recorded_nor_undone() {
+    let mut project = Project::committed("echo 1 > a; mkdir -p .local/holdfast");
+    project.archive = holdfast_git::Archive::of(&project.root.join(".local/holdfast"), "session");
+    let turn = project.turn("echo 2 > a; echo rows > .local/holdfast/holdfast.db").await;
     assert_eq!(project.changes(&turn).await, ["modified a"]);
-    objects.release("one").await.unwrap();
-    assert_eq!(project.sh("git for-each-ref --format='%(refname)' refs/holdfast"), "refs/holdfast/one-more/turn");
+}
+
+#[tokio::test]
+async fn an_ignored_name_that_is_not_unicode_is_not_read_as_new() {
+    let project = Project::committed("echo 'caf*' > .gitignore; echo 1 > $'caf\\xe9'");
+    assert_eq!(project.changes(&project.turn(": > .gitignore").await).await, ["modified .gitignore"]);
 }
 
 #[tokio::test]
@@ -46,7 +71,7 @@ async fn the_patch_of_every_kind_of_change_applies() {
     project.sh("git config diff.noprefix true; git config color.ui always; git config diff.external false");
     let turn = project.turn(EVERY_CHANGE).await;
     let after = project.files();
-    let patch = project.repository().await.objects().patch(&turn.0, &turn.1).await.unwrap();
+    let patch = project.objects().await.patch(&turn.0, &turn.1).await.unwrap();
     std::fs::write(project.home.path().join("patch"), patch).unwrap();
     project.sh("git reset -q --hard; git clean -qfd; git apply ~/patch");
     assert_eq!(project.files(), after);
@@ -55,7 +80,7 @@ async fn the_patch_of_every_kind_of_change_applies() {
 #[tokio::test]
 async fn the_list_knows_renames_binary_files_and_lines() {
     let project = Project::committed(BEFORE);
-    let (objects, turn) = (project.repository().await.objects(), project.turn(EVERY_CHANGE).await);
+    let (objects, turn) = (project.objects().await, project.turn(EVERY_CHANGE).await);
     let files = objects.difference(&turn.0, &turn.1).await.unwrap().files;
     let file = |path: &str| files.iter().find(|file| file.path == path).unwrap();
     assert_eq!(file("moved").old_path.as_deref(), Some("long"));

@@ -2,6 +2,8 @@
 #![cfg(unix)]
 
 mod checkpoints;
+mod configuration;
 mod project;
 mod publishing;
 mod undo;
+mod worktrees;

@@ -4,14 +4,15 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Arc;
 
-use holdfast_api::{UndoAction, word};
-use holdfast_git::{Checkpoint, Repository, Reversal, Variables};
+use holdfast_api::{ApiResult, UndoAction, word};
+use holdfast_git::{Archive, Checkpoint, Objects, Repository, Reversal, Variables};
 use tempfile::TempDir;
 
 /// A repository in a home of its own.
 pub struct Project {
     pub home: TempDir,
     pub root: PathBuf,
+    pub archive: Archive,
     variables: Arc<Variables>,
 }
 
@@ -19,13 +20,13 @@ impl Project {
     /// `script` runs after `git init`.
     pub fn new(script: &str) -> Self {
         let home = TempDir::new().unwrap();
-        let root = home.path().join("a project");
+        let root = home.path().join(r#"a: "project\"#);
         fs::create_dir(&root).unwrap();
         let config = "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n";
         fs::write(home.path().join(".gitconfig"), config).unwrap();
         let variables = [("PATH", "/usr/local/bin:/usr/bin:/bin"), ("HOME", home.path().to_str().unwrap())];
         let variables = Arc::new(variables.into_iter().map(|(name, value)| (name.into(), value.into())).collect());
-        let project = Self { home, root, variables };
+        let project = Self { archive: Archive::of(&home.path().join("data"), "session"), home, root, variables };
         project.sh(&format!("git init -q\n{script}"));
         project
     }
@@ -33,6 +34,10 @@ impl Project {
     /// With what `script` makes as its first commit.
     pub fn committed(script: &str) -> Self {
         Self::new(&format!("{script}\ngit add -A; git commit -qm First"))
+    }
+
+    pub fn set(&mut self, name: &str, value: &str) {
+        Arc::make_mut(&mut self.variables).insert(name.into(), value.into());
     }
 
     pub fn sh(&self, script: &str) -> String {
@@ -48,34 +53,42 @@ impl Project {
         fs::set_permissions(self.root.join(path), PermissionsExt::from_mode(0o755)).unwrap();
     }
 
-    /// Every file's name, kind, permissions and content.
+    /// Every file's and folder's name, kind, permissions and content.
     pub fn files(&self) -> String {
-        self.sh("find . -name .git -prune -o ! -type d -printf '%p %y %m %l\\n' -type f -exec cksum {} + | sort")
+        self.sh("find . -name .git -prune -o -printf '%p %y %m %l\\n' -type f -exec cksum {} + | sort")
+    }
+
+    pub async fn open(&self) -> ApiResult<Repository> {
+        Repository::open(&self.root, self.variables.clone()).await
     }
 
     pub async fn repository(&self) -> Repository {
-        Repository::open(&self.root, self.variables.clone()).await.unwrap()
+        self.open().await.unwrap()
     }
 
-    pub async fn open(&self, folder: &std::path::Path) -> Repository {
-        Repository::open(folder, self.variables.clone()).await.unwrap()
+    pub async fn objects(&self) -> Objects {
+        self.repository().await.objects(&self.archive)
     }
 
     /// The checkpoints around `script`.
     pub async fn turn(&self, script: &str) -> (Checkpoint, Checkpoint) {
         let repository = self.repository().await;
-        let before = repository.checkpoint().await.unwrap();
+        let before = repository.checkpoint(&self.archive).await.unwrap();
         self.sh(script);
-        (before, repository.checkpoint().await.unwrap())
+        (before, repository.checkpoint(&self.archive).await.unwrap())
     }
 
     pub async fn changes(&self, (before, after): &(Checkpoint, Checkpoint)) -> Vec<String> {
-        let files = self.repository().await.objects().difference(before, after).await.unwrap().files;
+        let files = self.objects().await.difference(before, after).await.unwrap().files;
         files.into_iter().map(|file| format!("{} {}", word(file.change), file.path)).collect()
     }
 
+    pub async fn undo(&self, turn: &(Checkpoint, Checkpoint)) {
+        self.plan(turn).await.apply().await.unwrap();
+    }
+
     pub async fn plan(&self, (before, after): &(Checkpoint, Checkpoint)) -> Reversal {
-        self.repository().await.plan_undo(&[(before, after)], |_| true).await.unwrap()
+        self.repository().await.plan_undo(&self.archive, &[(before, after)], |_| true).await.unwrap()
     }
 }
 

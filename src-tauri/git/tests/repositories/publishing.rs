@@ -1,5 +1,3 @@
-use holdfast_git::UnsavedWork;
-
 use crate::project::Project;
 
 fn with_remote() -> Project {
@@ -44,24 +42,19 @@ async fn a_push_is_found_again_and_one_that_is_behind_is_rejected() {
 }
 
 #[tokio::test]
-async fn a_worktree_knows_its_unsaved_work_and_an_unmerged_branch_outlives_it() {
-    let project = with_remote();
-    let (repository, path) = (project.repository().await, project.home.path().join("tree"));
-    repository.add_worktree(&path, "fix/it").await.unwrap();
-    let worktree = project.open(&path).await;
-    assert_eq!(worktree.common, repository.common);
-    assert_eq!(worktree.unsaved_work("fix/it").await.unwrap(), UnsavedWork::default());
-
-    project.sh("cd ~/tree; echo 2 > a; git commit -qam Fix; git push -q origin HEAD; echo n > new");
-    assert_eq!(
-        worktree.unsaved_work("fix/it").await.unwrap(),
-        UnsavedWork { uncommitted: vec!["new".into()], unmerged: 1 }
-    );
-    repository.remove_worktree(&path, "fix/it").await.unwrap();
-    assert!(!path.exists());
-    assert_eq!(project.sh("git log -1 --format=%s fix/it"), "Fix");
-
-    for name in ["fix/it", "-f", "a b"] {
-        assert!(repository.add_worktree(&path, name).await.unwrap_err().message.contains(name));
+async fn a_commit_keeps_its_message_and_a_push_takes_one_branch_whatever_the_settings() {
+    for setting in ["push.default matching", "push.default nothing", "remote.origin.push '+refs/heads/*:refs/heads/*'"]
+    {
+        let project = with_remote();
+        project.sh(
+            "git branch other; git push -q origin main other; git commit -q --allow-empty -m Mine; git branch -f other",
+        );
+        project.sh(&format!("git config {setting}; git config commit.cleanup strip; echo 2 > a"));
+        let repository = project.repository().await;
+        repository.commit("#12 is fixed", &["a".into()]).await.unwrap();
+        repository.push().await.unwrap();
+        assert_eq!(project.sh("git -C ~/remote.git for-each-ref --format='%(subject)'"), "#12 is fixed\nFirst");
+        project.sh("git commit -q --amend -m Rewritten");
+        assert!(repository.push().await.err().unwrap().message.contains("rejected"), "{setting}");
     }
 }

@@ -68,7 +68,7 @@ async fn undoing_several_turns_keeps_what_the_user_did_between_them() {
     project.sh("sed -i s/^15$/user/ a; echo mine > notes");
     let second = project.turn("sed -i s/^29$/second/ a; rm brief").await;
     let spans = [(&second.0, &second.1), (&first.0, &first.1)];
-    project.repository().await.plan_undo(&spans, |_| true).await.unwrap().apply().await.unwrap();
+    project.repository().await.plan_undo(&project.archive, &spans, |_| true).await.unwrap().apply().await.unwrap();
     assert_eq!(project.sh("ls; cat a"), project.sh("echo a; echo notes; seq 30 | sed s/^15$/user/"));
 }
 
@@ -80,4 +80,33 @@ async fn line_endings_that_git_would_convert_come_back_as_they_were() {
     let turn = project.turn("printf 'three\\r\\n' >> dos; echo b >> unix").await;
     project.plan(&turn).await.apply().await.unwrap();
     assert_eq!(project.files(), before);
+}
+
+#[tokio::test]
+async fn private_files_and_folders_come_back_private() {
+    for agent in [
+        "rm -r tracked untracked tool keys shared",
+        "mv tracked moved; mv keys open; chmod 755 open",
+        "for file in tracked untracked tool; do echo new > next; mv next $file; done",
+        "mv keys/deep/id keys/deep/other",
+    ] {
+        let project =
+            Project::committed("mkdir -p keys/deep; seq 9 | tee tracked tool shared > keys/deep/id; chmod +x tool");
+        project.sh("echo key > untracked; chmod 600 tracked keys/deep/id; chmod 400 untracked; chmod 700 tool keys; chmod 664 shared");
+        let before = project.files();
+        let turn = project.turn(agent).await;
+        project.undo(&turn).await;
+        assert_eq!(project.files(), before, "{agent}");
+    }
+}
+
+#[tokio::test]
+async fn a_file_made_private_since_stays_so_and_a_redo_brings_a_private_one_back_private() {
+    let project = Project::committed("echo 1 > a");
+    let turn = project.turn("echo 2 > a; umask 077; echo key > new").await;
+    project.sh("chmod 600 a");
+    let undo = project.plan(&turn).await;
+    undo.apply().await.unwrap();
+    project.undo(&(undo.now.clone(), undo.result())).await;
+    assert_eq!(project.sh("stat -c %a a new"), "600\n600");
 }
