@@ -17,7 +17,7 @@ const APP_PACKAGES = [
 const TEST_PROGRAMS = {
   Xvfb: "xvfb",
   WebKitWebDriver: "webkit2gtk-driver",
-  "dbus-daemon": "dbus-daemon",
+  "dbus-daemon": "dbus",
   "dbus-monitor": "dbus-bin",
   openbox: "openbox",
   wmctrl: "wmctrl",

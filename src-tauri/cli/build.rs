@@ -1,5 +1,5 @@
+//! The views are built in, so new ones have to cause a build.
+
 fn main() {
-    // A release build embeds the views; a debug build reads them from the folder as it runs.
-    let release = std::env::var("PROFILE").is_ok_and(|profile| profile == "release");
-    println!("cargo::rerun-if-changed={}", if release { "../../dist" } else { "build.rs" });
+    println!("cargo::rerun-if-changed=../../dist");
 }

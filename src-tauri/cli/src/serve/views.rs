@@ -21,7 +21,7 @@ pub fn check<Views: Embed>() -> ApiResult<()> {
 
 pub async fn file(uri: Uri) -> Response {
     let path = Some(uri.path().trim_start_matches('/')).filter(|path| !path.is_empty()).unwrap_or(PAGE);
-    let Some(file) = Some(path).filter(|path| !path.contains("..")).and_then(BuiltIn::get) else {
+    let Some(file) = BuiltIn::get(path) else {
         return (StatusCode::NOT_FOUND, "There is no such file.").into_response();
     };
     // An asset's name holds the hash of its content.
