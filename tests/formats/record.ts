@@ -1,4 +1,4 @@
-// Records a sample of today's format: `FORMAT=2 npx playwright test --config tests/formats`.
+// Records a sample of today's format: `FORMAT=5 npx playwright test --config tests/formats`.
 // The sample of a released format is never recorded again.
 import { Repository } from "../changes/repository.ts";
 import { png } from "../conversation/files.ts";
@@ -8,7 +8,7 @@ import { pack, readBack } from "./sample.ts";
 
 test("a sample with something of every kind", async ({ holdfast, sandbox, fake, machines }) => {
   const format = process.env.FORMAT;
-  if (!format) throw new Error("Set FORMAT to the number of the format.");
+  if (!format) throw new Error("Set FORMAT to the number of the last migration.");
   sandbox.settings({ hold: { grace: "100ms", debounce: "100ms" } });
   sandbox.write(".holdfast.toml", '[hooks]\nworktree_setup = "true"\n');
   sandbox.write("shot.png", png());

@@ -7,7 +7,7 @@ const samples = readdirSync(`${import.meta.dirname}/../formats`).flatMap(
   (name) => /^(\d+)\.json$/.exec(name)?.[1] ?? [],
 );
 
-for (const format of new Set(["1", ...samples])) {
+for (const format of new Set(["4", ...samples])) {
   test(`a data folder of format ${format} opens whole, and work goes on in it`, async ({ holdfast, sandbox, fake }) => {
     sandbox.settings(BRISK);
     // The sample's other machine is down.
