@@ -1,7 +1,7 @@
 //! The files that `@` offers: a project's paths, without the ignored ones, matched fuzzily.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use frizbee::{Config, Matcher};
 use holdfast_acp::off_thread;
@@ -15,6 +15,8 @@ struct Listing {
     root: String,
     /// The shallowest first.
     paths: Vec<Box<str>>,
+    /// For as long again as the scan took, another would only slow the typing down.
+    fresh_until: Instant,
 }
 
 /// Keeps the listing of the project that was asked about last, for a short while.
@@ -32,7 +34,7 @@ impl Mentions {
     pub async fn find(&self, root: String, query: String, rescan: bool) -> ProjectFiles {
         let known = lock(&self.latest).clone().filter(|listing| listing.root == root);
         let listing = match known {
-            Some(listing) if !rescan => listing,
+            Some(listing) if !rescan || Instant::now() < listing.fresh_until => listing,
             known => self.scan(root, known).await,
         };
         off_thread(move || ProjectFiles { paths: best(&listing.paths, &query), root: listing.root.clone() }).await
@@ -45,7 +47,11 @@ impl Mentions {
         if let Some(listing) = lock(&self.latest).clone().filter(|listing| listing.root == root && is_new(listing)) {
             return listing;
         }
-        let listing = Arc::new(off_thread(move || Listing { paths: walk(&root), root }).await);
+        let scan = move || {
+            let (began, paths) = (Instant::now(), walk(&root));
+            Listing { paths, root, fresh_until: Instant::now() + began.elapsed() }
+        };
+        let listing = Arc::new(off_thread(scan).await);
         *lock(&self.latest) = Some(listing.clone());
         let (latest, this) = (self.latest.clone(), Arc::downgrade(&listing));
         tokio::spawn(async move {
