@@ -1,8 +1,10 @@
 // Large replies of every shape, through each interface.
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Holdfast } from "../tests/harness/holdfast.ts";
-import { atTwoSizes, median, percentile } from "./figures.ts";
+import { atTwoSizes, median, percentile, report } from "./figures.ts";
 import { bench, equip, launch, shown, timeRun } from "./rig.ts";
 import { endOf, inTranscript, type Screen } from "./screen.ts";
+import { memoryMiB } from "./usage.ts";
 
 const INPUTS = [
   { load: "message", what: "kB in a message", size: 20_000 },
@@ -54,9 +56,12 @@ for (const { load, what, size } of INPUTS) {
 }
 
 bench("inputs cli", async ({ holdfast }) => {
+  const { hostPid } = await holdfast.api();
   await timeRun(holdfast, "hello");
   // `run` would wait for live tasks to end.
   for (const { load, what, size } of INPUTS.filter(({ load }) => load !== "tasks")) {
     await atTwoSizes(what, size, async (size) => ({ "holdfast run": await timeRun(holdfast, `${load} ${size}`) }));
   }
+  await sleep(8000);
+  report("the host's memory, 8 s after all of these", memoryMiB([hostPid]), "MiB");
 });

@@ -83,6 +83,7 @@ async function longSession(holdfast: Holdfast, window: Screen, rows: number) {
     unfold,
     Find: find,
     "holdfast export": await timeProgram(() => holdfast.spawn(["export", session.id])),
+    "holdfast show --json": await timeProgram(() => holdfast.spawn(["show", "--json", session.id])),
     delete: await timed(() => session.call("delete_session")),
   };
 }
@@ -93,6 +94,27 @@ bench("rows: a long session", ({ holdfast, window }) =>
 
 bench("million: the longest session", { tag: "@extra" }, ({ holdfast, window }) =>
   atTwoSizes("rows", 1_000_000, (rows) => longSession(holdfast, window, rows)),
+);
+
+bench("turns: a session of many", ({ holdfast, window }) =>
+  atTwoSizes("turns", 1000, async (size) => {
+    const session = await stored(holdfast, "hello");
+    const api = await holdfast.api();
+    const turn = async (prompt: string) => {
+      await session.send(prompt);
+      while ((await api.call("list_sessions", {})).some(({ status }) => status === "running"));
+    };
+    const all = await timed(async () => {
+      for (let count = 1; count < size; count++) await turn("history 4");
+    });
+    let chunks = 0;
+    return {
+      "all of them": all,
+      reopen: await median(5, () => window.reopen(session, endOf("history 4"))),
+      "one more, on screen": await median(5, () => window.stream(session, `flood ${++chunks}`)),
+      "holdfast show": await timeProgram(() => holdfast.spawn(["show", session.id])),
+    };
+  }),
 );
 
 bench("windows: ten on one session", async ({ desktop, holdfast, sandbox }) => {
@@ -138,11 +160,12 @@ bench("files: a large repository", { tag: "@extra" }, ({ holdfast, sandbox, wind
 
     const turn = await median(3, () => timeRun(holdfast, "hello", "--cwd", project));
     await shown(holdfast, window, "--cwd", project);
+    let next = 1000;
     const mention = (name: string) => window.time({ type: `@${name}`, into: "main textarea" }, option(`${name}.ts`));
     return {
       "a turn with checkpoints": turn,
       "first @": await mention("module7777"),
-      "next @": await mention("module4242"),
+      "next @": await median(5, () => mention(`module${(next += 1111)}`)),
     };
   }),
 );
