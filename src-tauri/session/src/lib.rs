@@ -33,6 +33,7 @@ pub use config::*;
 pub use effect::*;
 pub use input::*;
 pub use limits::{CARD_BYTES, CARD_ITEMS, MESSAGE_BYTES};
+pub use publish::state_changes;
 pub use record::*;
 pub use report::*;
 pub use screen::{OutputChunk, Screen};

@@ -45,6 +45,29 @@ fn news<T: Clone + PartialEq>(told: &mut T, value: &T) -> Option<T> {
     })
 }
 
+/// Brings `told` up to the parts given, and gives the events that do the same for a client.
+pub fn state_changes(
+    told: &mut SessionState,
+    summary: &SessionSummary,
+    hold: &BackgroundHold,
+    controls: &Controls,
+    queue: &Queue,
+    agent: &AgentState,
+) -> impl Iterator<Item = Event> + use<> {
+    let status = news(&mut told.session, summary).map(|session| Event::SessionStatusChanged { session });
+    // No client ever holds a hold together with a settled status.
+    let (before, after) = if summary.status == Status::Running { (status, None) } else { (None, status) };
+    let events = [
+        before,
+        news(&mut told.hold, hold).map(|hold| Event::SessionBackgroundHold { session_id: summary.id.clone(), hold }),
+        news(&mut told.controls, controls).map(|controls| Event::SessionControlsChanged { controls }),
+        news(&mut told.queue, queue).map(|queue| Event::SessionQueueChanged { queue }),
+        news(&mut told.agent, agent).map(|agent| Event::SessionAgentChanged { agent }),
+        after,
+    ];
+    events.into_iter().flatten()
+}
+
 impl Session {
     /// All that the views have been told, apart from rows.
     pub fn state(&self) -> &SessionState {
@@ -73,26 +96,15 @@ impl Session {
         (self.summary.activity, self.summary.status_line) = (self.activity(), self.status_line());
         let (hold, controls) = (self.hold_view(), self.controls());
 
-        let told = &mut self.published.state;
-        let session_id = || self.summary.id.clone();
-        let status = news(&mut told.session, &self.summary).map(|session| Event::SessionStatusChanged { session });
-        // No client ever holds a hold together with a settled status.
-        let (before, after) = if self.summary.status == Status::Running { (status, None) } else { (None, status) };
-        let events = [
-            before,
-            news(&mut told.hold, &hold).map(|hold| Event::SessionBackgroundHold { session_id: session_id(), hold }),
-            news(&mut told.controls, &controls).map(|controls| Event::SessionControlsChanged { controls }),
-            news(&mut told.queue, &self.queue).map(|queue| Event::SessionQueueChanged { queue }),
-            news(&mut told.agent, &self.agent_state).map(|agent| Event::SessionAgentChanged { agent }),
-            after,
-            attention.map(|(reason, body)| Event::Attention {
-                session_id: session_id(),
-                reason,
-                title: self.summary.title.clone(),
-                body,
-            }),
-        ];
-        self.effects.extend(events.into_iter().flatten().map(Effect::Publish));
+        let changes =
+            state_changes(&mut self.published.state, &self.summary, &hold, &controls, &self.queue, &self.agent_state);
+        let attention = attention.map(|(reason, body)| Event::Attention {
+            session_id: self.summary.id.clone(),
+            reason,
+            title: self.summary.title.clone(),
+            body,
+        });
+        self.effects.extend(changes.chain(attention).map(Effect::Publish));
         let record = news(&mut self.published.record, &self.record);
         self.effects.extend(record.map(|record| Effect::Store(Write::Record(record.into()))));
     }

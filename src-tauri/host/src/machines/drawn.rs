@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use holdfast_api::*;
+use holdfast_session::state_changes;
 
 use super::{Identity, shown};
 use crate::store::Copy;
@@ -69,24 +70,7 @@ impl Drawn {
             }
         }
         let SessionState { session, hold, controls, queue, agent } = shown::state(copy, &self.theirs, remote);
-        fn news<T: Clone + PartialEq>(told: &mut T, now: T) -> Option<T> {
-            (*told != now).then(|| {
-                told.clone_from(&now);
-                now
-            })
-        }
-        let (session_id, is_running, told) = (session.id.clone(), session.status == Status::Running, &mut self.told);
-        let status = news(&mut told.session, session).map(|session| Event::SessionStatusChanged { session });
-        // No client ever holds a hold together with a settled status.
-        let (before, after) = if is_running { (status, None) } else { (None, status) };
-        let events = [
-            before,
-            news(&mut told.hold, hold).map(|hold| Event::SessionBackgroundHold { session_id, hold }),
-            news(&mut told.controls, controls).map(|controls| Event::SessionControlsChanged { controls }),
-            news(&mut told.queue, queue).map(|queue| Event::SessionQueueChanged { queue }),
-            news(&mut told.agent, agent).map(|agent| Event::SessionAgentChanged { agent }),
-            after,
-        ];
-        rows.into_iter().chain(events.into_iter().flatten()).collect()
+        rows.extend(state_changes(&mut self.told, &session, &hold, &controls, &queue, &agent));
+        rows
     }
 }
