@@ -18,7 +18,7 @@ import { windowPids } from "./usage.ts";
 export const AGENT = [process.execPath, resolve(import.meta.dirname, "agent/agent.mjs")] as const;
 
 /** A folder that `npm run bench` has prepared. */
-export function folder(name: "BENCH_PROGRAMS" | "BENCH_PEERS"): string {
+export function folder(name: "BENCH_PROGRAMS" | "BENCH_PEERS" | "BENCH_ZED"): string {
   const path = process.env[name];
   if (!path) throw new Error(`${name} is not set. Run the benchmarks with \`npm run bench\`.`);
   return path;

@@ -61,6 +61,11 @@ export function setUpTests() {
   }
 }
 
+/** Zed draws with Vulkan, which Mesa provides where there is no GPU. */
+export function setUpZed() {
+  setUp(["mesa-vulkan-drivers"].filter((name) => !findOnPath("dpkg-query") || lacksSystemPackage(name)));
+}
+
 /** @param {string[]} missingTools */
 function setUp(missingTools) {
   if (!findOnPath("cargo")) fail("Holdfast is built with Rust, and cargo is not on PATH. See https://rustup.rs.");
