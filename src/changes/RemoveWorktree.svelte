@@ -14,13 +14,22 @@
   const removing = new Attempt();
   const unsaved = $derived(removing.problem?.code === "needs_confirmation");
   let asking = $state(false);
+  /** Where commits have been kept. */
+  let rescues = $state<string[]>([]);
 
   function onclose() {
     [asking, removing.problem] = [false, null];
   }
 
   async function remove(confirmed: boolean) {
-    await call("remove_worktree", { sessionId, path: worktree.path, confirmed });
+    await removing.run(async () => {
+      rescues = await call("remove_worktree", { sessionId, path: worktree.path, confirmed });
+      if (rescues.length === 0) finish();
+    });
+  }
+
+  function finish() {
+    rescues = [];
     onclose();
     onremoved();
   }
@@ -28,11 +37,15 @@
 
 <Button variant="quiet" icon={Trash} label="Remove the worktree" onclick={() => (asking = true)} />
 
-{#if asking}
+{#if rescues.length > 0}
+  <Dialog title="The worktree is removed" onclose={finish}>
+    {#each rescues as rescue (rescue)}<p class="verbatim">{rescue}</p>{/each}
+    {#snippet actions()}<Button onclick={finish}>Done</Button>{/snippet}
+  </Dialog>
+{:else if asking}
   <Dialog title="Remove the worktree?" {onclose}>
     <p>
-      The folder of <strong>{worktree.branch}</strong> is deleted, with the files in it that git ignores. Its sessions can
-      then be read, but not continued.
+      The folder of <strong>{worktree.branch}</strong> is deleted. Its sessions can then be read, but not continued.
     </p>
     <p class="muted mono verbatim">{worktree.path}</p>
     {#if removing.problem}
@@ -45,7 +58,7 @@
     {#snippet actions()}
       <Button onclick={onclose}>Cancel</Button>
       <!-- The second click of a double click has not read the warning. -->
-      <Button variant="danger" disabled={removing.busy} onclick={firstClick(() => removing.run(() => remove(unsaved)))}>
+      <Button variant="danger" disabled={removing.busy} onclick={firstClick(() => remove(unsaved))}>
         {unsaved ? "Remove all the same" : "Remove"}
       </Button>
     {/snippet}

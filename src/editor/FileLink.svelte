@@ -9,9 +9,10 @@
   let { location, children }: { location: Location | null; children: Snippet } = $props();
 
   /** Agents often give only the end of a path. */
-  async function search({ id, cwd }: SessionSummary, end: string): Promise<string> {
+  async function search({ id, cwd }: SessionSummary, end: string, otherwise?: string): Promise<string> {
     const { root, paths } = await call("find_files", { sessionId: id, cwd, query: end, rescan: true });
-    const [found, other] = paths.filter((path) => path.endsWith(`/${end}`));
+    const [found, other] = paths.includes(end) ? [end] : paths.filter((path) => path.endsWith(`/${end}`));
+    if (!found && otherwise) return otherwise;
     if (!found) throw new Problem("not_found", `There is no file ${end} in ${cwd}.`);
     if (other) throw new Problem("ambiguous", `More than one file is called ${end}, such as ${found} and ${other}.`);
     return `${root}/${found}`;
@@ -19,10 +20,12 @@
 
   async function open({ path, line }: Location) {
     const session = sessionList.sessions.find(({ id }) => id === shownSession());
-    if (session?.remote) {
-      throw new Problem("invalid", `${path} is on another machine, so the editor here cannot open it.`);
-    }
     const relative = session && !/^([/~]|\w:[\\/])/.test(path);
+    if (session?.remote) {
+      // The editor's machine cannot tell whether the file exists, so the session's is asked first.
+      const whole = relative ? await search(session, path, `${session.cwd}/${path}`) : path;
+      return call("open_in_editor", { path: whole, line, machine: session.remote.machine });
+    }
     try {
       await call("open_in_editor", { path: relative ? `${session.cwd}/${path}` : path, line });
     } catch (thrown) {

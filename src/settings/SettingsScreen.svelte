@@ -50,6 +50,13 @@
           value={values.editor ?? ""}
           placeholder="The first one found"
         />
+        <Setting
+          name="Remote editor"
+          description={"For files on another machine. It uses {host} too."}
+          key="remote_editor"
+          value={values.remoteEditor ?? ""}
+          placeholder="VS Code or Zed"
+        />
       </ul>
     </Section>
 

@@ -53,6 +53,12 @@ test("a file saved on Windows works, and keeps its form and comments through edi
   );
 });
 
+test("a command of several lines in a file saved on Windows has no carriage returns", async ({ holdfast, sandbox }) => {
+  sandbox.write(`${sandbox.data}/settings.toml`, '[hooks]\r\non_complete = """\r\nmake\r\nmake check\r\n"""\r\n');
+  const { values } = await (await holdfast.api()).call("get_settings");
+  expect(values.hooks.on_complete).toBe("make\nmake check\n");
+});
+
 test("an edit that would be a mistake saves nothing", async ({ holdfast, sandbox }) => {
   const before = sandbox.read(`${sandbox.data}/settings.toml`);
   const edits = [
