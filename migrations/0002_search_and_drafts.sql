@@ -17,10 +17,18 @@ CREATE TABLE search_stale (
     id INTEGER NOT NULL UNIQUE
 );
 
+-- A search reads every live row, so a command that prints for hours is not indexed again until it ends.
 CREATE TRIGGER search_row_changed AFTER UPDATE OF body, content ON session_messages
-WHEN old.id <= (SELECT reached FROM search_progress)
+WHEN NOT new.live AND old.id <= (SELECT reached FROM search_progress)
 BEGIN
     REPLACE INTO search_stale (id) VALUES (old.id);
+END;
+
+CREATE TRIGGER search_output_added AFTER INSERT ON command_output
+BEGIN
+    REPLACE INTO search_stale (id)
+    SELECT id FROM session_messages
+    WHERE session_id = new.session_id AND seq = new.seq AND NOT live AND id <= (SELECT reached FROM search_progress);
 END;
 
 CREATE TRIGGER search_row_deleted AFTER DELETE ON session_messages

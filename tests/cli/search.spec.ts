@@ -107,3 +107,30 @@ test("pages of matches follow each other, newest first, with none left out", asy
   expect(hits.map(({ excerpt }) => Number(excerpt.after))).toEqual([...Array(1200).keys()].reverse());
   expect((await holdfast.cli("search", "otter")).stderr).toContain("There are older matches");
 });
+
+test("a command's early output is found while it runs and after, and Find counts it last", async ({
+  holdfast,
+  fake,
+  sandbox,
+}) => {
+  const end = gate();
+  fake.on("Go", async (agent) => {
+    agent.command("build", "cargo build");
+    agent.say("Building.");
+    await end.pass();
+    agent.exit("build", 1);
+  });
+  await holdfast.api();
+  const session = await holdfast.start("Go", { agent: "fake" });
+  await session.says("Building.");
+  await indexed(sandbox);
+  (await fake.session()).output("build", `error E0308 first\n${"compiling\n".repeat(100)}error E0425 last\n`);
+  await until(async () => (await found(holdfast, "E0308")).length);
+
+  end.open();
+  await session.settled();
+  await indexed(sandbox);
+  expect(await holdfast.json("search", "E0308")).toMatchObject([{ role: "tool" }]);
+  const { matches } = await session.call("find_in_session", { text: "error E0" });
+  expect(matches.map(({ excerpt }) => excerpt.after.slice(0, 3))).toEqual(["425", "308"]);
+});

@@ -75,6 +75,10 @@ wire! {
     }
 }
 
+impl OutputTail {
+    pub const LINES: usize = 20;
+}
+
 impl OutputLine {
     pub fn text(&self) -> String {
         self.spans.iter().map(|span| span.text.as_str()).collect()

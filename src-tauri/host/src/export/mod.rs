@@ -8,9 +8,9 @@ use holdfast_api::*;
 
 use crate::host::Host;
 use crate::machines::unconfirm;
+use crate::store::{Extent, unknown_session};
 
 const PART_ROWS: u32 = 2000;
-const PART_OUTPUT_BYTES: usize = 4 << 20;
 
 impl Host {
     /// `detail` is read before the rows, so that a settled session never comes with half of them.
@@ -25,12 +25,10 @@ impl Host {
         };
         let at = PageAnchor::After { row: place.after };
         let query = RowQuery { helper: place.helper.clone(), at, limit: PART_ROWS, open_folds: None };
-        let mut page = self.store.page(&session_id, &query).await?;
-        if format == ExportFormat::Markdown {
-            self.add_whole_output(&session_id, &mut page).await?;
-        }
+        let extent = if format == ExportFormat::Markdown { Extent::AllThatIsKept } else { Extent::Tail };
+        let page = self.store.page_with(&session_id, &query, extent).await?;
         // Otherwise the document would look whole, and lack its end.
-        self.store.title(&session_id).await?.ok_or_else(|| crate::store::unknown_session(&session_id))?;
+        self.store.title(&session_id).await?.ok_or_else(|| unknown_session(&session_id))?;
         let part = off_thread(move || {
             for mut row in page.rows {
                 place.after = row.id;
@@ -48,26 +46,6 @@ impl Host {
             ExportPart { text, next }
         });
         Ok(part.await)
-    }
-
-    /// Puts all that is kept of each command's output in the place of its tail, and ends the page when that is much.
-    async fn add_whole_output(&self, session: &SessionId, page: &mut RowPage) -> ApiResult<()> {
-        let mut bytes = 0;
-        for (index, row) in page.rows.iter_mut().enumerate() {
-            let RowBody::Tool(tool) = &mut row.body else { continue };
-            let Some(CommandCard { output, .. }) = &mut tool.command else { continue };
-            if bytes > PART_OUTPUT_BYTES {
-                page.rows.truncate(index);
-                page.has_newer = true;
-                break;
-            }
-            if output.lines.first().is_some_and(|line| line.position > output.start) {
-                output.lines = self.store.output(session, row.id, 0).await?.lines;
-                let spans = output.lines.iter().flat_map(|line| &line.spans);
-                bytes += spans.map(|span| size_of::<Span>() + span.text.len()).sum::<usize>();
-            }
-        }
-        Ok(())
     }
 }
 

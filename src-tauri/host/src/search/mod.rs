@@ -31,8 +31,24 @@ async fn quiet(stored: &mut watch::Receiver<()>, patience: Duration) {
     tokio::time::timeout(patience, pause).await.ok();
 }
 
-fn take_text(row: &mut Row) -> String {
-    text::searchable(std::mem::take(&mut row.text), row.body.clone())
+/// A row that matches, without its text.
+struct Match {
+    id: i64,
+    session: SessionId,
+    helper: Option<TaskId>,
+    row: RowId,
+    fold: Option<RowId>,
+    role: Role,
+    created_at: Timestamp,
+    excerpts: Vec<Excerpt>,
+}
+
+impl Match {
+    fn of(query: &Query, StoredRow { id, session, row }: StoredRow, most: usize) -> Option<Self> {
+        let Row { id: row, helper, fold, created_at, text, body, .. } = row;
+        let (role, excerpts) = (body.role(), query.excerpts(&text::searchable(text, body), most));
+        (!excerpts.is_empty()).then_some(Self { id, session, helper, row, fold, role, created_at, excerpts })
+    }
 }
 
 impl Host {
@@ -45,7 +61,7 @@ impl Host {
         each: usize,
         most: usize,
         deadline: Option<Instant>,
-    ) -> ApiResult<(Vec<(StoredRow, Vec<Excerpt>)>, Option<i64>)> {
+    ) -> ApiResult<(Vec<Match>, Option<i64>)> {
         let Some(query) = query.map(Arc::new) else { return Ok((Vec::new(), None)) };
         let mut candidates = self.store.candidates(query.expression(), scope).await?;
         let (mut found, mut count, mut reached) = (Vec::new(), 0, None);
@@ -57,13 +73,10 @@ impl Host {
             }
             reached = rows.last().map(|row| row.id);
             let query = query.clone();
-            let check = move |mut stored: StoredRow| {
-                let excerpts = query.excerpts(&take_text(&mut stored.row), each);
-                (!excerpts.is_empty()).then_some((stored, excerpts))
-            };
-            for (row, excerpts) in off_thread(move || rows.into_iter().filter_map(check).collect::<Vec<_>>()).await {
-                count += excerpts.len();
-                found.push((row, excerpts));
+            let check = move || rows.into_iter().filter_map(|row| Match::of(&query, row, each)).collect::<Vec<_>>();
+            for matched in off_thread(check).await {
+                count += matched.excerpts.len();
+                found.push(matched);
             }
         }
         Ok((found, None))
@@ -73,9 +86,9 @@ impl Host {
         let limit = limit.clamp(1, MOST_HITS) as usize;
         let deadline = Some(Instant::now() + PAGE_TIME);
         let (found, reached) = self.matches(Query::words(&query), Scope::All { before }, 1, limit, deadline).await?;
-        let next = (found.len() > limit).then(|| found[limit - 1].0.id).or(reached);
+        let next = (found.len() > limit).then(|| found[limit - 1].id).or(reached);
         let (mut hits, mut titles) = (Vec::new(), HashMap::new());
-        for (StoredRow { session, row, .. }, mut excerpts) in found.into_iter().take(limit) {
+        for Match { session, helper, row, role, created_at, mut excerpts, .. } in found.into_iter().take(limit) {
             if !titles.contains_key(&session) {
                 titles.insert(session.clone(), self.store.title(&session).await?);
             }
@@ -83,10 +96,10 @@ impl Host {
                 excerpt,
                 session_id: session,
                 session_title,
-                helper: row.helper,
-                row: row.id,
-                role: row.body.role(),
-                created_at: row.created_at,
+                helper,
+                row,
+                role,
+                created_at,
             }));
         }
         Ok(SearchPage { hits, next })
@@ -96,7 +109,7 @@ impl Host {
         let scope = Scope::Transcript { session: &session_id, helper: helper.as_ref(), up_to };
         let (rows, _) = self.matches(Query::phrase(&text), scope, MOST_FOUND + 1, MOST_FOUND, None).await?;
         let (mut matches, mut more) = (Vec::new(), false);
-        for (StoredRow { row: Row { id: row, fold, .. }, .. }, mut excerpts) in rows {
+        for Match { row, fold, mut excerpts, .. } in rows {
             more |= matches.len() + excerpts.len() > MOST_FOUND;
             excerpts.truncate(MOST_FOUND - matches.len());
             let numbered: Vec<_> =
@@ -129,7 +142,7 @@ impl Host {
             if stale.len() >= BACKLOG && present.is_none() {
                 present = Some(self.presence.enter());
             }
-            let entry = |(mark, mut row): (i64, Row)| (mark, text::grams(&take_text(&mut row)));
+            let entry = |(mark, row): (i64, Row)| (mark, text::grams(&text::searchable(row.text, row.body)));
             let entries = off_thread(move || stale.into_iter().map(entry).collect()).await;
             self.store.commit(&SessionId::default(), vec![Change::Index(entries)]).await?;
             self.memory.was_used();

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use foldhash::{HashSet, HashSetExt};
-use holdfast_api::{Attachment, Excerpt, RowBody, ToolContent};
+use holdfast_api::{Attachment, Excerpt, OutputLine, OutputTail, RowBody, ToolContent};
 
 /// The characters of an excerpt on each side of its match.
 const BEFORE: usize = 32;
@@ -13,7 +13,7 @@ const AFTER: usize = 100;
 /// Further grams of a long query would cost more than the rows that they rule out.
 const MOST_QUERY_GRAMS: usize = 48;
 
-/// All that a row's card says, in the order in which it is drawn.
+/// All that a row's card says, in the order in which it is drawn, and then the output that is too early for the card.
 pub fn searchable(mut text: String, body: RowBody) -> String {
     let contents = |content: Vec<ToolContent>| {
         content.into_iter().filter_map(|part| match part {
@@ -22,7 +22,7 @@ pub fn searchable(mut text: String, body: RowBody) -> String {
             ToolContent::Image { .. } => None,
         })
     };
-    let mut more = Vec::new();
+    let (mut more, mut earlier) = (Vec::new(), None);
     match body {
         RowBody::Work { .. } => text.clear(),
         RowBody::User { attachments } => more.extend(attachments.into_iter().filter_map(|file| match file {
@@ -33,7 +33,10 @@ pub fn searchable(mut text: String, body: RowBody) -> String {
             match tool.command {
                 Some(card) => {
                     text = Some(card.command).filter(|command| !command.is_empty()).unwrap_or(text);
-                    more.extend(card.output.lines.iter().map(|line| line.text()));
+                    let (before, drawn) =
+                        card.output.lines.split_at(card.output.lines.len().saturating_sub(OutputTail::LINES));
+                    more.extend(drawn.iter().map(OutputLine::text));
+                    earlier = (!before.is_empty()).then(|| OutputLine::join(before));
                 }
                 None => more.extend(tool.description.filter(|description| *description != text)),
             }
@@ -46,7 +49,7 @@ pub fn searchable(mut text: String, body: RowBody) -> String {
         RowBody::Notice { detail, .. } => more.extend(detail),
         _ => {}
     }
-    text.extend(more.iter().flat_map(|part| ["\n", part]));
+    text.extend(more.iter().chain(&earlier).flat_map(|part| ["\n", part]));
     text
 }
 

@@ -5,7 +5,7 @@ use holdfast_session::OutputChunk;
 use serde::{Deserialize, Serialize};
 use sqlx::{SqliteConnection, query, query_as, query_scalar};
 
-use super::{Change, Result, Store, attempt, json, output, parse, rows};
+use super::{Change, Extent, Result, Store, attempt, json, output, parse, rows};
 
 const PAGE_ROWS: u32 = 250;
 
@@ -151,7 +151,7 @@ impl Store {
             );
             let revised = revised.bind(&id.0).bind(position.revision).bind(position.row.0).bind(PAGE_ROWS + 1);
             let (revised, revisions): (Vec<_>, Vec<_>) = revised.fetch_all(&mut *db).await?.into_iter().unzip();
-            let (mut rows, more_revised) = rows::page_of(&mut db, &revised, PAGE_ROWS).await?;
+            let (mut rows, more_revised) = rows::page_of(&mut db, &revised, PAGE_ROWS, Extent::Tail).await?;
             position.revision = match more_revised {
                 true => revisions[rows.len() - 1],
                 false => last_revision(&mut db, &id).await?.unwrap_or_default(),
@@ -170,7 +170,7 @@ impl Store {
             let added =
                 query_scalar("SELECT id FROM session_messages WHERE session_id = ? AND seq > ? ORDER BY seq LIMIT ?");
             let added = added.bind(&id.0).bind(position.row.0).bind(PAGE_ROWS + 1).fetch_all(&mut *db).await?;
-            let (added, more_added) = rows::page_of(&mut db, &added, PAGE_ROWS).await?;
+            let (added, more_added) = rows::page_of(&mut db, &added, PAGE_ROWS, Extent::Tail).await?;
             if let Some(last) = added.last() {
                 (position.row, position.row_created_at) = (last.id, last.created_at);
             }

@@ -20,6 +20,7 @@ use sqlx::{ConnectOptions, SqlitePool};
 use tokio::sync::watch;
 
 pub use copies::{Copy, CopyChange, Standing};
+pub use output::Extent;
 pub use rows::StoredRow;
 pub use search::Scope;
 pub use writer::Change;

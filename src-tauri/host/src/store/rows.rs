@@ -4,6 +4,7 @@ use holdfast_api::*;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{QueryBuilder, Row as _, Sqlite, SqliteConnection, query, query_as, query_scalar};
 
+use super::output::{self, Extent};
 use super::{Result, Store, attempt, json, parse};
 
 const MOST_ROWS: u32 = 5000;
@@ -22,18 +23,25 @@ pub struct StoredRow {
 }
 
 /// As many of these rows as fill a page, in the order given, each with what has been appended to it.
-pub async fn fill_page(db: &mut SqliteConnection, ids: &[i64]) -> Result<Vec<StoredRow>> {
+pub async fn fill_page(db: &mut SqliteConnection, ids: &[i64], extent: Extent) -> Result<Vec<StoredRow>> {
     if ids.is_empty() {
         return Ok(Vec::new());
     }
     // A length is read from a row's header, so a row that does not make the page is never loaded.
     let sizes = query_scalar(
-        "SELECT coalesce(octet_length(body) + octet_length(content), 0)
-         FROM json_each(?) wanted LEFT JOIN session_messages m ON m.id = wanted.value ORDER BY wanted.key",
+        "SELECT coalesce(octet_length(body) + octet_length(content), 0) + CASE WHEN ?2 AND role = 'tool' THEN
+             (SELECT min(coalesce(max(weight), 0), ?2) FROM command_output o WHERE o.session_id = m.session_id AND o.seq = m.seq)
+             ELSE 0 END
+         FROM json_each(?1) wanted LEFT JOIN session_messages m ON m.id = wanted.value ORDER BY wanted.key",
     );
-    let sizes: Vec<i64> = sizes.bind(json(&ids)?).fetch_all(&mut *db).await?;
+    let most_output = if extent == Extent::Tail { 0 } else { output::KEPT_BYTES };
+    let sizes: Vec<i64> = sizes.bind(json(&ids)?).bind(most_output).fetch_all(&mut *db).await?;
     let starts = sizes.into_iter().scan(0, |total, size| Some(std::mem::replace(total, *total + size)));
-    read_all(db, &ids[..starts.take_while(|start| *start < PAGE_BYTES).count()]).await
+    let mut rows = read_all(db, &ids[..starts.take_while(|start| *start < PAGE_BYTES).count()]).await?;
+    for stored in rows.iter_mut().filter(|_| extent == Extent::AllThatIsKept) {
+        output::make_whole(db, stored).await?;
+    }
+    Ok(rows)
 }
 
 async fn read_all(db: &mut SqliteConnection, ids: &[i64]) -> Result<Vec<StoredRow>> {
@@ -52,8 +60,8 @@ async fn read_all(db: &mut SqliteConnection, ids: &[i64]) -> Result<Vec<StoredRo
 }
 
 /// A page of at most `limit` of these rows, and whether any was left out.
-pub async fn page_of(db: &mut SqliteConnection, ids: &[i64], limit: u32) -> Result<(Vec<Row>, bool)> {
-    let rows = fill_page(db, &ids[..ids.len().min(limit as usize)]).await?;
+pub async fn page_of(db: &mut SqliteConnection, ids: &[i64], limit: u32, extent: Extent) -> Result<(Vec<Row>, bool)> {
+    let rows = fill_page(db, &ids[..ids.len().min(limit as usize)], extent).await?;
     let has_more = rows.len() < ids.len();
     Ok((rows.into_iter().map(|stored| stored.row).collect(), has_more))
 }
@@ -162,6 +170,7 @@ async fn beside(
     edge: i64,
     older: bool,
     limit: u32,
+    extent: Extent,
 ) -> Result<(Vec<Row>, bool)> {
     let (side, order) = if older { (" AND seq < ", " ORDER BY seq DESC") } else { (" AND seq > ", " ORDER BY seq") };
     let mut select = QueryBuilder::<Sqlite>::new("SELECT id FROM session_messages INDEXED BY ");
@@ -179,7 +188,7 @@ async fn beside(
     select.push(" AND helper = ").push_bind(query.helper.as_ref().map_or("", |helper| &helper.0));
     select.push(side).push_bind(edge).push(order).push(" LIMIT ").push_bind(limit + 1);
     let ids: Vec<i64> = select.build_query_scalar().fetch_all(&mut *db).await?;
-    page_of(db, &ids, limit).await
+    page_of(db, &ids, limit, extent).await
 }
 
 impl Store {
@@ -202,6 +211,10 @@ impl Store {
     }
 
     pub async fn page(&self, session: &SessionId, query: &RowQuery) -> ApiResult<RowPage> {
+        self.page_with(session, query, Extent::Tail).await
+    }
+
+    pub async fn page_with(&self, session: &SessionId, query: &RowQuery, extent: Extent) -> ApiResult<RowPage> {
         let limit = query.limit.clamp(1, MOST_ROWS);
         // The older rows end before `edge`, and the newer ones begin at it.
         let (edge, older, newer) = match query.at {
@@ -212,8 +225,9 @@ impl Store {
         };
         attempt(async {
             let mut db = self.readers.begin().await?;
-            let (mut rows, has_older) = beside(&mut db, session, query, edge, true, older).await?;
-            let (later, has_newer) = beside(&mut db, session, query, edge.saturating_sub(1), false, newer).await?;
+            let (mut rows, has_older) = beside(&mut db, session, query, edge, true, older, extent).await?;
+            let (later, has_newer) =
+                beside(&mut db, session, query, edge.saturating_sub(1), false, newer, extent).await?;
             rows.reverse();
             rows.extend(later);
             Ok(RowPage { rows, has_older, has_newer })

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use holdfast_api::*;
 use sqlx::{Sqlite, SqliteConnection, Transaction, query, query_as, query_scalar};
 
-use super::{Result, Store, StoredRow, attempt, json, rows};
+use super::{Extent, Result, Store, StoredRow, attempt, json, rows};
 
 /// Rows are read, and indexed, this many at a time.
 const BATCH: u32 = 128;
@@ -34,6 +34,7 @@ impl Candidates {
                                   WHERE id >= max(?2, (SELECT reached + 1 FROM search_progress)) AND id < ?3
                                   ORDER BY id DESC LIMIT ?4)
              UNION SELECT * FROM (SELECT id FROM search_stale WHERE id >= ?2 AND id < ?3 ORDER BY id DESC LIMIT ?4)
+             UNION SELECT id FROM session_messages INDEXED BY session_messages_live WHERE live AND id >= ?2 AND id < ?3
              UNION SELECT m.id FROM (SELECT DISTINCT session_id, seq FROM message_appends)
                    CROSS JOIN session_messages m USING (session_id, seq) WHERE m.id >= ?2 AND m.id < ?3
              ORDER BY 1 DESC LIMIT ?4",
@@ -50,7 +51,7 @@ impl Candidates {
                 );
                 ids = its_own.bind(json(&ids)?).bind(session).bind(helper).fetch_all(&mut *self.db).await?;
             }
-            let rows = rows::fill_page(&mut self.db, &ids).await?;
+            let rows = rows::fill_page(&mut self.db, &ids, Extent::AllThatIsKept).await?;
             if let Some(last) = rows.last().filter(|_| rows.len() < ids.len()) {
                 self.ids.end = last.id;
             }
@@ -141,7 +142,8 @@ impl Store {
             let mut db = self.readers.begin().await?;
             let marks = query_as("SELECT id, mark FROM search_stale ORDER BY mark LIMIT ?").bind(BATCH);
             let marks: BTreeMap<i64, i64> = marks.fetch_all(&mut *db).await?.into_iter().collect();
-            let rows = rows::fill_page(&mut db, &marks.keys().copied().collect::<Vec<_>>()).await?;
+            let rows =
+                rows::fill_page(&mut db, &marks.keys().copied().collect::<Vec<_>>(), Extent::AllThatIsKept).await?;
             Ok(Some(rows.into_iter().map(|stored| (marks[&stored.id], stored.row)).collect()))
         })
         .await

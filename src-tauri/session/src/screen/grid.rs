@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use holdfast_api::{OutputLine, OutputTail, Span, Style};
 
-const ROWS: usize = 20;
+const ROWS: usize = holdfast_api::OutputTail::LINES;
 
 /// A longer line goes on in the next.
 const COLUMNS: usize = 1000;
