@@ -4,9 +4,8 @@ use std::fmt::Display;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use holdfast_api::{ApiError, ApiResult, ErrorCode};
-use tauri::{AppHandle, Url, Window};
+use tauri::{Url, Window};
 use tauri_plugin_dialog::DialogExt;
-use tauri_plugin_opener::OpenerExt;
 
 pub fn failed(what: &str, cause: impl Display) -> ApiError {
     ApiError::new(ErrorCode::Internal, format!("{what}: {cause}."))
@@ -23,10 +22,10 @@ pub fn pick_folder(window: Window, start: Option<String>) -> Option<String> {
 }
 
 #[tauri::command]
-pub async fn open_link(app: AppHandle, url: String) -> ApiResult<()> {
+pub async fn open_link(url: String) -> ApiResult<()> {
     let url = Url::parse(&url).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "mailto"));
     let url = url.ok_or_else(|| ApiError::new(ErrorCode::Invalid, "Only http, https and mailto links are opened."))?;
-    app.opener().open_url(url, None::<&str>).map_err(|error| failed("The link could not be opened", error))
+    tauri_plugin_opener::open_url(url, None::<&str>).map_err(|error| failed("The link could not be opened", error))
 }
 
 /// A PNG in Base64, or null when the clipboard holds no image.

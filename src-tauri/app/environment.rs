@@ -4,9 +4,8 @@ use std::env::{join_paths, split_paths};
 
 use holdfast_api::Caller;
 
-const EXPLICIT_SYNC: &str = "__NV_DISABLE_EXPLICIT_SYNC";
 const FOR_THE_WINDOW: [&str; 10] = [
-    EXPLICIT_SYNC,
+    "__NV_DISABLE_EXPLICIT_SYNC",
     "WEBKIT_DISABLE_DMABUF_RENDERER",
     "WEBKIT_INSPECTOR_SERVER",
     "TAURI_WEBVIEW_AUTOMATION",
@@ -32,15 +31,6 @@ pub fn for_agents(Caller { mut variables, .. }: Caller) -> Caller {
     }
     variables.retain(|name, _| !FOR_THE_WINDOW.contains(&name.as_str()));
     Caller { variables, login_shell: true, machine: None }
-}
-
-/// Without this, WebKitGTK's windows stay blank on NVIDIA's driver. Other drivers do not read it.
-#[allow(unsafe_code)]
-pub fn prepare_webview() {
-    if cfg!(target_os = "linux") && std::env::var_os(EXPLICIT_SYNC).is_none() {
-        // SAFETY: `main` calls this before any other thread exists.
-        unsafe { std::env::set_var(EXPLICIT_SYNC, "1") };
-    }
 }
 
 #[cfg(all(test, unix))]

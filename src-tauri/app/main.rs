@@ -3,6 +3,8 @@
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
 mod desktop;
+#[cfg(target_os = "linux")]
+mod drawing;
 mod environment;
 mod host;
 mod notifications;
@@ -35,7 +37,8 @@ fn main() -> ExitCode {
 
 fn run() -> Result<(), Box<dyn Error>> {
     let caller = environment::for_agents(holdfast_client::caller());
-    environment::prepare_webview();
+    #[cfg(target_os = "linux")]
+    drawing::prepare();
     let paths = Paths::from_environment()?;
     // A data folder that cannot be used is reported in the window, by the first request.
     if let Err(error) = holdfast_client::logging::start(&paths, "desktop") {
@@ -57,7 +60,6 @@ fn run() -> Result<(), Box<dyn Error>> {
         .plugin(window_state.build())
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_notification::init())
-        .plugin(tauri_plugin_opener::Builder::new().open_js_links_on_click(false).build())
         .manage(Host::new(paths, caller))
         .manage(Pages::default())
         .invoke_handler(tauri::generate_handler![
@@ -86,6 +88,8 @@ fn run() -> Result<(), Box<dyn Error>> {
         .setup(|app| {
             // First, so that the host starts while the window does.
             notifications::start(app.handle())?;
+            #[cfg(target_os = "linux")]
+            drawing::steady_caret();
             Ok(windows::open(app.handle(), None)?)
         })
         .build(context)?;

@@ -1,12 +1,18 @@
 //! Opens windows, and keeps them on the app's own page.
 
+use std::time::Duration;
+
 use holdfast_api::{ApiResult, SessionId};
 use tauri::webview::{NewWindowResponse, PageLoadEvent};
 use tauri::{AppHandle, Manager, Url, WebviewUrl, WebviewWindow, WebviewWindowBuilder};
+use tokio_util::sync::CancellationToken;
 
 use crate::desktop::failed;
 use crate::host::Host;
 use crate::pages::Pages;
+
+/// A window whose page has not loaded is shown after this long, so that it can be seen and closed.
+const LONGEST_UNSEEN: Duration = Duration::from_secs(2);
 
 #[tauri::command]
 pub async fn open_window(app: AppHandle, session_id: Option<SessionId>) -> ApiResult<()> {
@@ -24,24 +30,33 @@ pub fn open(app: &AppHandle, session: Option<&SessionId>) -> tauri::Result<()> {
     let mut labels = (1..).map(|number| format!("window-{number}"));
     let label = labels.find(|label| app.get_webview_window(label).is_none()).unwrap_or_default();
     let route = session.map(|id| format!("#/session/{id}")).unwrap_or_default();
-    WebviewWindowBuilder::new(app, label, WebviewUrl::App(format!("index.html{route}").into()))
+    let loading = CancellationToken::new();
+    let loaded = loading.clone().cancelled_owned();
+    let window = WebviewWindowBuilder::new(app, label, WebviewUrl::App(format!("index.html{route}").into()))
         .title("Holdfast")
         .inner_size(1180.0, 800.0)
         .min_inner_size(400.0, 400.0)
         .data_directory(app.state::<Host>().paths.data.join("webview"))
+        .visible(false)
         .disable_drag_drop_handler()
         .on_navigation(is_own_page)
         .on_new_window(|_, _| NewWindowResponse::Deny)
         .on_document_title_changed(|window, title| {
             window.set_title(&title).unwrap_or_else(|error| tracing::warn!("the title was not set: {error}"));
         })
-        .on_page_load(|window, load| {
-            if load.event() == PageLoadEvent::Started {
-                window.state::<Pages>().forget(window.label());
-            }
+        .on_page_load(move |window, load| match load.event() {
+            PageLoadEvent::Started => window.state::<Pages>().forget(window.label()),
+            PageLoadEvent::Finished => loading.cancel(),
         })
-        .build()
-        .map(drop)
+        .build()?;
+    // Shown any earlier, WebKitGTK can block for half a second on a picture of a page that needs this thread to load.
+    tauri::async_runtime::spawn(async move {
+        if tokio::time::timeout(LONGEST_UNSEEN, loaded).await.is_err() {
+            tracing::warn!("the page of {} is slow to load", window.label());
+        }
+        window.show().unwrap_or_else(|error| tracing::error!("the window was not shown: {error}"));
+    });
+    Ok(())
 }
 
 pub fn showing(app: &AppHandle, session: &SessionId) -> Vec<WebviewWindow> {
