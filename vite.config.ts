@@ -5,7 +5,13 @@ export default defineConfig({
   plugins: [svelte()],
   publicDir: "static",
   // The content security policy allows no inlined fonts.
-  build: { outDir: "dist", assetsInlineLimit: 0, reportCompressedSize: false, chunkSizeWarningLimit: 1000 },
+  build: {
+    outDir: "dist",
+    assetsInlineLimit: 0,
+    reportCompressedSize: false,
+    chunkSizeWarningLimit: 1000,
+    cssCodeSplit: false,
+  },
   worker: { format: "es" },
   test: { include: ["src/**/*.test.ts"] },
 });

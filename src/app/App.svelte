@@ -1,27 +1,26 @@
 <script lang="ts">
-  import AgentsScreen from "../agents/AgentsScreen.svelte";
   import { connection, showSession } from "../api";
+  import Button from "../design/Button.svelte";
   import Empty from "../design/Empty.svelte";
   import Toasts from "../design/Toasts.svelte";
   import { report } from "../design/toasts.svelte";
-  import MachinesScreen from "../machines/MachinesScreen.svelte";
   import NewSession from "../new-session/NewSession.svelte";
-  import OutputDialog from "../output/OutputDialog.svelte";
-  import { shown } from "../output/shown.svelte";
-  import Overview from "../overview/Overview.svelte";
   import Commands from "../palette/Commands.svelte";
-  import SessionScreen from "../session/SessionScreen.svelte";
   import { sessionList } from "../sessions/list.svelte";
-  import SettingsScreen from "../settings/SettingsScreen.svelte";
   import ConnectionBanner from "./ConnectionBanner.svelte";
   import { currentRoute, shownSession } from "./route";
   import Sidebar from "./Sidebar.svelte";
   import { drawer } from "./sidebar.svelte";
 
-  const route = $derived(currentRoute());
-  const sessionId = $derived(shownSession());
+  /** The other screens are read by then at the latest: after the first is drawn, and before a hand can leave it. */
+  const READ_AHEAD_MS = 300;
 
-  sessionList.watch();
+  const isFirstScreen = $derived(currentRoute().screen === "new");
+  const sessionId = $derived(shownSession());
+  let started = $state(false);
+  const needsOthers = $derived(started || !isFirstScreen);
+
+  setTimeout(() => (started = true), READ_AHEAD_MS);
 
   $effect(() => void showSession(sessionId).catch(report));
 </script>
@@ -38,24 +37,22 @@
     <Sidebar />
     <main inert={drawer.open}>
       <ConnectionBanner />
-      {#if sessionId}
-        {#key sessionId}<SessionScreen {sessionId} helper={route.screen === "session" ? route.helper : null} />{/key}
-      {:else if route.screen === "work"}
-        <Overview />
-      {:else if route.screen === "agents"}
-        <AgentsScreen />
-      {:else if route.screen === "machines"}
-        <MachinesScreen />
-      {:else if route.screen === "settings"}
-        <SettingsScreen />
-      {:else}
-        <NewSession />
+      {#if isFirstScreen}<NewSession />{/if}
+      {#if needsOthers}
+        {#await import("./OtherScreens.svelte") then { default: OtherScreens }}
+          <OtherScreens />
+        {:catch}
+          {#if !isFirstScreen}
+            <Empty title="This screen could not be loaded" text="The connection broke, or Holdfast has been updated.">
+              <Button onclick={() => location.reload()}>Try again</Button>
+            </Empty>
+          {/if}
+        {/await}
       {/if}
     </main>
   </div>
-  {#if shown.output}<OutputDialog {...shown.output} />{/if}
   <Commands />
-  <Toasts />
+  <Toasts except={sessionList.problem?.message} />
 {/if}
 
 <style>

@@ -95,8 +95,10 @@
     else if (/^(Arrow|Home|End|Page)/.test(event.key)) typed = null;
   }
 
-  function oninput({ currentTarget }: { currentTarget: HTMLTextAreaElement }) {
-    typed = { text: currentTarget.value, caret: currentTarget.selectionStart };
+  /** Both change in one step. Between two, the suggestions would close, and open again with a new listing. */
+  function type(text: string) {
+    draft.text = text;
+    typed = { text, caret: textarea?.selectionStart ?? text.length };
     active = 0;
   }
 
@@ -130,12 +132,11 @@
   {/if}
   <MessageBox
     bind:textarea
-    bind:text={draft.text}
+    bind:text={() => draft.text, type}
     {placeholder}
     {rows}
     {onenter}
     {onkeydown}
-    {oninput}
     {onpaste}
     onblur={() => (typed = null)}
     onpointerdown={() => (typed = null)}

@@ -2,13 +2,16 @@
   import Button from "./Button.svelte";
   import Callout from "./Callout.svelte";
   import { toasts } from "./toasts.svelte";
+
+  /** A message that is on the screen already. */
+  let { except }: { except?: string } = $props();
 </script>
 
 <div class="toasts stack">
   {#each toasts as toast, index (toast.message)}
-    <div class="toast">
-      <Callout {...toast}><div><Button onclick={() => toasts.splice(index, 1)}>Dismiss</Button></div></Callout>
-    </div>
+    {#if toast.message !== except}<div class="toast">
+        <Callout {...toast}><div><Button onclick={() => toasts.splice(index, 1)}>Dismiss</Button></div></Callout>
+      </div>{/if}
   {/each}
 </div>
 

@@ -9,6 +9,9 @@ export function duration(ms: number): string {
   return `${Math.floor(minutes / 60)}h ${pad(minutes % 60)}m`;
 }
 
+/** For a running clock: "8s", "2m", "3h 52m". Each change costs a drawing, and a hold lasts hours. */
+export const ticking = (ms: number) => duration(ms).replace(/m \d+s$/, "m");
+
 const UNITS = [
   ["y", 365 * 86_400_000],
   ["w", 7 * 86_400_000],

@@ -3,7 +3,7 @@
   import Badge, { type Tone } from "../design/Badge.svelte";
   import Button from "../design/Button.svelte";
   import { nowBySecond } from "../format/clock";
-  import { duration } from "../format/time";
+  import { duration, ticking } from "../format/time";
   import PlainText from "../virtual/PlainText.svelte";
   import CopyOutput from "./CopyOutput.svelte";
   import OutputLines from "./OutputLines.svelte";
@@ -34,7 +34,12 @@
   const command = $derived(card.command || row.text);
   const longCommand = $derived(command.length > SHORT_COMMAND || command.includes("\n"));
   const hasMore = $derived(longCommand || (lines[0]?.position ?? start) > start);
-  const until = $derived(card.endedAt ?? (tool.status === "running" ? nowBySecond() : row.createdAt));
+  const time = $derived.by(() => {
+    const ms = (card.endedAt ?? (tool.status === "running" ? nowBySecond() : row.createdAt)) - row.createdAt;
+    if (card.endedAt !== null) return ms >= 1000 && duration(ms);
+    // A task's seconds are counted in the tray.
+    return ms >= (tool.task ? 60_000 : 1000) && ticking(ms);
+  });
   const explanation = $derived(tool.content.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n"));
 </script>
 
@@ -45,7 +50,7 @@
     </code>
     <div class="facts line">
       <Badge text={card.badge} tone={card.exitCode ? "danger" : TONES[tool.status]} />
-      {#if until - row.createdAt >= 1000}<span class="muted small digits">{duration(until - row.createdAt)}</span>{/if}
+      {#if time}<span class="muted small digits">{time}</span>{/if}
       {#if hasMore || expanded}
         <Button variant="quiet" aria-expanded={expanded} onclick={ontoggle}>
           {expanded ? "Show less" : "Show all"}

@@ -3,7 +3,7 @@
   import Menu from "../design/Menu.svelte";
   import { report } from "../design/toasts.svelte";
   import { nowBySecond } from "../format/clock";
-  import { duration } from "../format/time";
+  import { ticking } from "../format/time";
 
   let { sessionId, cap }: { sessionId: SessionId; cap: Cap } = $props();
 
@@ -17,7 +17,7 @@
 
 <span class="cap line">
   <span class={["muted small digits", { near: leftMs <= NEAR_MS }]} title="When this runs out, the tasks are stopped">
-    {duration(leftMs)} left{cap.type === "paused" ? ", paused" : ""}
+    {ticking(leftMs)} left{cap.type === "paused" ? ", paused" : ""}
   </span>
   <Menu label="Extend" variant="quiet" {items}><u>Extend</u></Menu>
 </span>

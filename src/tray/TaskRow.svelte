@@ -12,7 +12,7 @@
   import { firstClick } from "../design/clicks";
   import Link from "../design/Link.svelte";
   import { nowBySecond } from "../format/clock";
-  import { duration } from "../format/time";
+  import { ticking } from "../format/time";
 
   let { sessionId, task, onoutput }: { sessionId: SessionId; task: Task; onoutput: (row: RowId) => void } = $props();
 
@@ -63,7 +63,7 @@
       </span>{/if}
     {#if task.keepRunning}<span class="kept"><Badge text="kept running" /></span>{/if}
     {#if task.detached}<span class="kept" title="Only its own Stop ends it"><Badge text="detached" /></span>{/if}
-    <span class="age muted small digits">{duration(nowBySecond() - task.startedAt)}</span>
+    <span class="age muted small digits">{ticking(nowBySecond() - task.startedAt)}</span>
     {#if !isHelper}
       <Button
         variant="quiet"

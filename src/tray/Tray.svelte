@@ -5,7 +5,7 @@
   import { firstClick } from "../design/clicks";
   import Dot from "../design/Dot.svelte";
   import { nowBySecond } from "../format/clock";
-  import { duration } from "../format/time";
+  import { ticking } from "../format/time";
   import { stop } from "../session/session.svelte";
   import CapLeft from "./CapLeft.svelte";
   import { endsLabel } from "./stops";
@@ -38,7 +38,7 @@
     <div class="words line wrap grow">
       <strong role="status">{controls.activityLabel}</strong>
       {#if controls.turnStartedAt !== null}
-        <span class="muted small digits">{duration(nowBySecond() - controls.turnStartedAt)}</span>
+        <span class="muted small digits">{ticking(nowBySecond() - controls.turnStartedAt)}</span>
       {:else if active && hold.cap}
         <CapLeft sessionId={session.id} cap={hold.cap} />
       {/if}

@@ -48,6 +48,27 @@ test("@ offers the project's files fuzzily, without ignored ones, and sends thos
   await expect.poll(() => lastPrompt(fake)).toMatchObject([{ text: "Read @src/cart/checkout.rs." }, link]);
 });
 
+test("the project is listed anew once for an @, and not for each of its letters", async ({
+  page,
+  holdfast,
+  sandbox,
+  fake,
+}) => {
+  fake.on("Hello", (agent) => agent.say("Hi."));
+  sandbox.write("checkout.rs", "");
+  const rescans: unknown[] = [];
+  page.on("websocket", (socket) =>
+    socket.on("framesent", ({ payload }) => payload.includes('"rescan":true') && rescans.push(payload)),
+  );
+  await ready(page, holdfast);
+  for (const letter of "@check") {
+    await page.keyboard.type(letter);
+    await expect(options(page)).toHaveText([/checkout\.rs/]);
+  }
+  await until(() => rescans.length);
+  expect(rescans).toHaveLength(1);
+});
+
 test("/ offers the agent's commands", async ({ page, holdfast, fake }) => {
   const availableCommands = [
     { name: "compact", description: "Shorten the history" },
