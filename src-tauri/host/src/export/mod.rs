@@ -29,7 +29,7 @@ impl Host {
         let page = self.store.page_with(&session_id, &query, extent).await?;
         // Otherwise the document would look whole, and lack its end.
         self.store.title(&session_id).await?.ok_or_else(|| unknown_session(&session_id))?;
-        let part = off_thread(move || {
+        let written = off_thread(move || {
             for mut row in page.rows {
                 place.after = row.id;
                 place.offline.iter().for_each(|state| unconfirm(&mut row, *state));
@@ -42,11 +42,20 @@ impl Host {
                 }
             }
             let next = if page.has_newer { Some(place) } else { end_transcript(place, format, &mut text) };
-            let text = if format == ExportFormat::Json { harmless_json(&text) } else { harmless(&text) };
-            ExportPart { text, next }
+            part(&text, format, next)
         });
-        Ok(part.await)
+        Ok(written.await)
     }
+}
+
+/// A first part that has no rows. The session's own machine can write the rest.
+pub fn heading(ExportSession { format, helper, .. }: ExportSession, detail: SessionDetail) -> ExportPart {
+    let (text, place) = start(detail, format, helper);
+    part(&text, format, Some(place))
+}
+
+fn part(text: &str, format: ExportFormat, next: Option<ExportPlace>) -> ExportPart {
+    ExportPart { text: if format == ExportFormat::Json { harmless_json(text) } else { harmless(text) }, next }
 }
 
 fn start(detail: SessionDetail, format: ExportFormat, helper: Option<TaskId>) -> (String, ExportPlace) {

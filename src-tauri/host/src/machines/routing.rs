@@ -92,6 +92,12 @@ async fn about_session(client: &Client, id: &SessionId, request: Request) -> Api
             let detail = understood(host.while_same(&copy, &link, request.into()).await?)?;
             Ok(json!(shown::detail(&copy, detail, remote)))
         }
+        // Only this host knows where the session is, and which messages still wait here.
+        (Request::ExportSession(request), Some(link)) if request.from.is_none() => {
+            let detail =
+                understood(host.while_same(&copy, &link, GetSession { session_id: id.clone() }.into()).await?)?;
+            Ok(json!(crate::export::heading(request, shown::detail(&copy, detail, remote))))
+        }
         (request, Some(link)) => host.while_same(&copy, &link, request).await,
         (Request::MarkSessionRead(_), None) => Ok(Value::Null),
         (Request::GetSessionBackgroundHold(_), None) => Ok(json!(BackgroundHold::default())),
