@@ -50,6 +50,8 @@ test("a session recreated under its id shows the new rows, and nothing late of t
   expect(givenSince(view, (listed) => listed.createdAt !== createdAt)).not.toMatch(
     /Old question|Old answer|old-command/,
   );
+  const first = view.events.find((event) => (event.state ?? event).session?.createdAt > createdAt);
+  expect(first.type, "the new session is never drawn over the old rows").toBe("session-snapshot");
   expect(view.state.queue).toMatchObject({ paused: true, items: [{ text: "Meant for the old one" }] });
   expect(server.attaches()).toBe(1);
   await copied(holdfast, "New question");

@@ -135,6 +135,8 @@ test("a reader catches up from its position with no repeat", async ({ fakeHold }
   const rest = await outputOf(session, first.next);
   expect(rest.lines.length).toBeLessThan(100);
   expect([...first.lines.filter(({ position }) => position < first.next), ...rest.lines]).toEqual(whole.lines);
+  for (const at of [1, 95])
+    expect((await outputOf(session, whole.lines[at].position)).lines).toEqual(whole.lines.slice(at));
 });
 
 test("escape codes and redraws are resolved, also when split across chunks", async ({ fakeHold, holdfast }) => {

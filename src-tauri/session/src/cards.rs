@@ -12,7 +12,7 @@ use card::Card;
 
 /// Finished cards beyond this many leave memory, and are read back if a late update needs one.
 const KEPT_CARDS: usize = 128;
-/// So does a finished card that is larger than this.
+/// So does a finished card with more than this beside its output.
 const KEPT_CARD_BYTES: usize = 256 << 10;
 
 /// The rows of at least this many of the latest calls are known. An update to an older one makes a new card.
@@ -292,7 +292,7 @@ impl Session {
             let chunks = card.screen.take_scrolled().into_iter();
             self.effects.extend(chunks.map(|chunk| Effect::Store(Write::Output { row: id, chunk })));
             self.transcript.change(card.draw());
-            if !card.tool.status.is_live() && card.tool.task.is_none() && card.weight() > KEPT_CARD_BYTES {
+            if !card.tool.status.is_live() && card.weight() - card.screen.weight() > KEPT_CARD_BYTES {
                 self.cards.held.remove(&id);
             }
         }

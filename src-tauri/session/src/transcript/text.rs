@@ -57,7 +57,7 @@ impl Session {
         let is_open = open.is_some();
         let before = match open.or_else(|| transcript.earlier.iter_mut().rfind(is_same)) {
             Some(stream) if whole => {
-                let rest = text.get(stream.before..).map_or(text.clone(), Into::into);
+                let rest = text.get(stream.before..).unwrap_or(&text).to_owned();
                 stream.length = rest.len();
                 let row = Row { text: within_limit(rest, 0), ..stream.row.clone() };
                 return transcript.change(row);
