@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { agents, commandLine, expect, shell, test } from "../harness/index.ts";
 import { startKeychain, withoutKeychain } from "../setup/keychain.ts";
 import { requireSignIn } from "../setup/sign-in.ts";
