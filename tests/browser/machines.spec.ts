@@ -75,6 +75,11 @@ test("a machine that is down says why, and is mended or removed from its row", a
 
   await button(page, "Copy Holdfast over").click();
   await expect(row("bare")).toContainText("connected");
+  await button(page, "Add a machine").click();
+  await page.getByRole("textbox", { name: "SSH destination" }).fill("bare");
+  await button(page, "Add").click();
+  await expect(page.getByRole("dialog").getByRole("alert")).toContainText("There is a machine called bare already");
+  await button(page, "Cancel").click();
   await button(page, "Remove locked").click();
   await button(page, "Remove").click();
   await expect(row("locked")).toBeHidden();

@@ -131,7 +131,11 @@ test("an install from the registry shows its progress, also after a reload", asy
   await expect(row(page, "Acme")).toContainText("Found");
 });
 
-test("an install that fails after the user has moved on is still reported", async ({ page, holdfast, registry }) => {
+test("an install that fails after the user has moved on is still reported, also after a reload", async ({
+  page,
+  holdfast,
+  registry,
+}) => {
   const failing = gate();
   registry.listBinary(
     registry.serve("/acme.tgz", (response) => failing.pass().then(() => response.writeHead(500).end())),
@@ -143,7 +147,10 @@ test("an install that fails after the user has moved on is still reported", asyn
   await page.keyboard.press("Escape");
   await expect(page.getByRole("dialog")).toBeHidden();
   failing.open();
-  await expect(page.getByText("Acme was not installed.")).toContainText("the server answered 500");
+  const failure = (place) => place.getByText("Acme was not installed.");
+  await expect(failure(page.locator(".toast"))).toContainText("the server answered 500");
+  await page.reload();
+  await expect(failure(row(page, "acme"))).toContainText("the server answered 500");
 });
 
 test("an agent is added by its command, mended and removed", async ({ page, holdfast, sandbox, fake }) => {

@@ -198,5 +198,36 @@ test("HTML, scripts, images and odd links in Markdown stay text", async ({ page,
     .evaluateAll((all) => all.map((link) => link.getAttribute("href")));
   // A file is opened in the editor, so its link has no address for the browser to follow.
   expect(links).toEqual([null, "http://localhost/docs", "http://localhost/picture.png"]);
+  await expect(transcript(page).getByRole("link", { name: "file" })).toHaveAttribute("title", /^Open \/notes\.txt in/);
   expect(faults).toEqual([]);
+});
+
+test("huge messages are let go far from the screen, and read again on the way back", async ({
+  page,
+  holdfast,
+  fake,
+}) => {
+  const huge = (index: number) => `Start ${index}.\n\n${`${"word ".repeat(200)}\n\n`.repeat(3000)}End ${index}.`;
+  fake.on("Talk", async (agent) => {
+    await opened.pass();
+    for (let index = 0; index < 6; index++) agent.say(huge(index), `m${index}`);
+    await gate().pass();
+  });
+  const opened = gate();
+  await open(page, holdfast, await holdfast.start("Talk", { agent: "fake" }));
+  opened.open();
+  await expect(transcript(page)).toContainText("End 5.");
+  const scrollToTop = () => transcript(page).evaluate((list) => void (list.scrollTop = 0));
+  await scrollToTop();
+  await expect(transcript(page)).toContainText(/Start [1-4]\./);
+  await expect.poll(() => scrollToTop().then(() => transcript(page).innerText())).toContain("Start 0.");
+});
+
+test("a screen whose code cannot be fetched says so, and is tried again", async ({ page, holdfast }) => {
+  await page.route("**/OtherScreens-*.js", (route) => route.abort(), { times: 1 });
+  await open(page, holdfast);
+  await page.getByRole("link", { name: "Settings" }).click();
+  await expect(page.getByText("This screen could not be loaded")).toBeVisible();
+  await button(page, "Try again").click();
+  await expect(page.getByRole("heading", { name: "Settings" })).toBeVisible();
 });
