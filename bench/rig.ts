@@ -93,7 +93,8 @@ export const bench = base.extend<Fixtures>({
 
   desktop: async ({ sandbox, programs, framebuffer }, use) => {
     const desktop = new Desktop(sandbox, `${programs}/holdfast-desktop`);
-    await desktop.start("-fbdir", dirname(framebuffer));
+    // With Composite, what Zed draws does not reach that file.
+    await desktop.start("-fbdir", dirname(framebuffer), "-extension", "Composite");
     await use(desktop);
     await closeWindows(sandbox);
   },

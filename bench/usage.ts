@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Sandbox } from "../tests/harness/sandbox.ts";
 
@@ -22,20 +22,13 @@ export const pagePids = (sandbox: Sandbox) =>
 export const memoryMiB = (pids: number[]) =>
   sum(pids, (pid) => Number(/^Pss:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, "utf8"))?.[1]) / 1024);
 
-/** With no GPU, Mesa draws the window in these threads. */
-export const rasteriserThreads = (pids: number[]) =>
-  pids
-    .flatMap((pid) => readdirSync(`/proc/${pid}/task`).map((thread) => `${pid}/task/${thread}`))
-    .filter((thread) => readFileSync(`/proc/${thread}/comm`, "utf8").startsWith("llvmpipe"));
-
-function processorMs(task: number | string) {
-  const fields = readFileSync(`/proc/${task}/stat`, "utf8").split(") ")[1]?.split(" ") ?? [];
+function processorMs(pid: number) {
+  const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1]?.split(" ") ?? [];
   return (Number(fields[11]) + Number(fields[12])) * TICK_MS;
 }
 
-/** Of processes or of threads. */
-export async function percentOfACore(tasks: (number | string)[], overMs: number) {
-  const before = sum(tasks, processorMs);
+export async function percentOfACore(pids: number[], overMs: number) {
+  const before = sum(pids, processorMs);
   await sleep(overMs);
-  return ((sum(tasks, processorMs) - before) / overMs) * 100;
+  return ((sum(pids, processorMs) - before) / overMs) * 100;
 }

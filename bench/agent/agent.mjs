@@ -2,12 +2,17 @@
 // Given a prompt as its arguments, it plays that to stdout and ends, which is the floor for any client.
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { appendFileSync } from "node:fs";
+import { appendFileSync, readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { END, LOADS, say } from "./loads.mjs";
 
 /** @typedef {{ sessionId: string, cwd: string, prompt: { text?: string }[] }} Params */
+
+/** For a client that stores no transcript: a file of the prompts played to their end, which `session/load` plays again. */
+const PROMPT_LOG = process.env.PROMPT_LOG;
+/** That client is watched through the display's pixels, in which a solid bar is easy to find. */
+const BAR = PROMPT_LOG ? ` ${"█".repeat(24)}` : "";
 
 let cwd = process.cwd();
 let cancelled = false;
@@ -34,15 +39,30 @@ async function play(sessionId, prompt) {
     if (cancelled) return { stopReason: "cancelled" };
     await sendUpdate(update);
   }
-  await sendUpdate(say(`\n\n${END} ${prompt}.\n`));
+  await sendUpdate(say(`\n\n${END} ${prompt}.${BAR}\n`));
+  if (PROMPT_LOG) appendFileSync(PROMPT_LOG, `${JSON.stringify({ sessionId, cwd, title: prompt })}\n`);
   return { stopReason: "end_turn" };
+}
+
+/** @returns {{ sessionId: string, cwd: string, title: string }[]} */
+function logged() {
+  const lines = PROMPT_LOG ? readFileSync(PROMPT_LOG, "utf8").split("\n") : [];
+  return lines.filter(Boolean).map((line) => JSON.parse(line));
 }
 
 /** @type {Record<string, (params: Params) => unknown>} */
 const HANDLERS = {
-  initialize: () => ({ protocolVersion: 1, agentCapabilities: { loadSession: true } }),
+  initialize: () => ({
+    protocolVersion: 1,
+    agentCapabilities: { loadSession: true, ...(PROMPT_LOG && { sessionCapabilities: { list: {} } }) },
+  }),
   "session/new": (params) => ((cwd = params.cwd), { sessionId: randomUUID() }),
-  "session/load": (params) => ((cwd = params.cwd), {}),
+  "session/list": () => ({ sessions: logged().reverse() }),
+  async "session/load"(params) {
+    cwd = params.cwd;
+    for (const { sessionId, title } of logged()) if (sessionId === params.sessionId) await play(sessionId, title);
+    return {};
+  },
   "session/prompt": ({ sessionId, prompt }) => play(sessionId, prompt.at(-1)?.text?.trim() ?? ""),
   "session/cancel"() {
     // This clock is the same in every process.
