@@ -220,15 +220,15 @@ impl Live {
         let mut actions = self.dialect.take_actions();
         let ends_task = |action: &Action| matches!(action, Action::Report(AgentEvent::TaskEnded { .. }));
         let mut survey = None;
-        if self.engine == Engine::Running && actions.iter().any(ends_task) {
-            if !survey
+        if self.engine == Engine::Running
+            && actions.iter().any(ends_task)
+            && !survey
                 .insert(self.wire.tree.survey().await)
                 .processes()
                 .any(|process| self.dialect.is_engine(&process.command))
-            {
-                self.engine = Engine::Gone;
-                actions.truncate(actions.iter().position(ends_task).unwrap_or_default());
-            }
+        {
+            self.engine = Engine::Gone;
+            actions.truncate(actions.iter().position(ends_task).unwrap_or_default());
         }
         for action in actions {
             match action {

@@ -11,7 +11,8 @@ fn with_content(call: usize, status: ToolStatus, bytes: usize) -> AgentEvent {
 
 #[test]
 fn an_agent_with_too_much_open_at_once_is_ended_and_the_turn_names_the_limit() {
-    let one_more: [(usize, &str, fn(usize) -> AgentEvent); 5] = [
+    type Numbered = fn(usize) -> AgentEvent;
+    let one_more: [(usize, &str, Numbered); 5] = [
         (1000, "1000 tasks running", |number| shell(&number.to_string())),
         (200, "200 requests open", |number| asked(number as u64, None)),
         (5000, "5000 tool calls open", |number| call(&number.to_string(), ToolStatus::Running)),

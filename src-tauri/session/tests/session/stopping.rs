@@ -145,7 +145,8 @@ fn a_task_that_refuses_its_stop_is_owned_up_to_whether_the_next_message_comes_be
 
 /// A kept server, and a build that its agent cannot stop, refuses to, or never answers about. Each wait has been ended.
 fn stubborn_builds_beside_a_server() -> Vec<(World, CompletionReason)> {
-    let ways: [(bool, fn(&mut World)); 3] = [
+    type Resist = fn(&mut World);
+    let ways: [(bool, Resist); 3] = [
         (false, |world| _ = world.seconds(0)),
         (true, |world| {
             _ = world.hear([AgentEvent::StopFailed { id: "build".into(), reason: "No.".into() }]).seconds(0)
