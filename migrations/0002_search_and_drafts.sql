@@ -36,7 +36,12 @@ WHEN old.id <= (SELECT reached FROM search_progress)
 BEGIN
     DELETE FROM search_index WHERE rowid = old.id;
     DELETE FROM search_stale WHERE id = old.id;
-    -- SQLite gives the highest ids out again.
+END;
+
+-- SQLite gives the highest ids out again. The row that held them back may be one that was never indexed.
+CREATE TRIGGER search_ids_freed AFTER DELETE ON session_messages
+WHEN NOT EXISTS (SELECT 1 FROM session_messages WHERE id > old.id)
+BEGIN
     UPDATE search_progress SET reached = min(reached, coalesce((SELECT max(id) FROM session_messages), 0));
 END;
 

@@ -99,6 +99,23 @@ test("a deleted session is not found, and the one that takes its place is", asyn
   expect([await found(holdfast, "walrus"), await found(holdfast, "penguin")]).toEqual([[], ["penguin"]]);
 });
 
+test("what is said after a session was deleted in the middle of its work is found", async ({
+  holdfast,
+  fake,
+  sandbox,
+}) => {
+  fake.on("Build", (agent) => (agent.say("Started."), agent.startTask("build", "Run the build")));
+  await holdfast.api();
+  const busy = await holdfast.start("Build", { agent: "fake" });
+  await busy.holding();
+  await indexed(sandbox);
+  await holdfast.ok("delete", busy.id);
+
+  await saying(holdfast, fake, (agent) => agent.say("penguin"));
+  await indexed(sandbox);
+  expect(await found(holdfast, "penguin")).toEqual(["penguin"]);
+});
+
 test("pages of matches follow each other, newest first, with none left out", async ({ holdfast, fake }) => {
   await saying(holdfast, fake, (agent) => {
     for (let number = 0; number < 1200; number++) agent.say(`otter ${number}`, `m${number}`);
