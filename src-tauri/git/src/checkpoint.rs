@@ -40,8 +40,9 @@ impl Checkpoint {
 impl Index {
     /// Brings this index up to the working tree.
     pub async fn record(&self, archive: &Archive) -> ApiResult<Checkpoint> {
-        let (root, tracked) = (self.repository.root.clone(), self.reveal().await?);
-        let survey = off_thread(move || Permissions::default().with(&root, &tracked));
+        let (tracked, programs) = tokio::try_join!(self.reveal(), self.repository.programs())?;
+        let root = self.repository.root.clone();
+        let survey = off_thread(move || Permissions::default().with(&root, &tracked, programs));
         let (status, permissions) = tokio::try_join!(self.status(), survey)?;
         let data = folder_within(&self.repository.root, &archive.data);
         let (mut ignored, mut too_large, mut gone, mut changed, mut bytes) = (vec![], vec![], vec![], vec![], 0);
@@ -76,7 +77,7 @@ impl Index {
         }
         self.update(&["--force-remove"], &gone).await?;
         self.update(&["--add", "--remove", "--replace"], &changed).await?;
-        let permissions = permissions.with(&self.repository.root, &changed);
+        let permissions = permissions.with(&self.repository.root, &changed, programs);
         let (tree, permissions) = tokio::try_join!(self.git(&["write-tree"]).text(), permissions.write(self))?;
         ignored.extend(data.as_deref().map(lossy));
         Ok(Checkpoint { tree, head: status.head, branch: status.branch, ignored, too_large, permissions })

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use holdfast_api::ApiResult;
 
-use crate::Checkpoint;
 use crate::index::Index;
 use crate::run::{fields, lossy, native, terminated};
+use crate::{Checkpoint, Repository};
 
 const FILE: u32 = 0o644;
 const FOLDER_OR_PROGRAM: u32 = 0o755;
@@ -21,11 +21,29 @@ pub fn with_folders(path: &[u8]) -> impl Iterator<Item = &[u8]> {
     (0..path.len()).filter(|at| path[*at] == b'/').map(|slash| &path[..=slash]).chain([path])
 }
 
+/// What knows which files can be run.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Programs {
+    InTree,
+    /// With `core.fileMode` off, git's modes need not be those of the files.
+    InList,
+}
+
+impl Repository {
+    pub(crate) async fn programs(&self) -> ApiResult<Programs> {
+        let trusted = self.git(&["config", "--type=bool", "--default=true", "core.fileMode"]).text().await?;
+        Ok(if trusted == "true" { Programs::InTree } else { Programs::InList })
+    }
+}
+
 impl Permissions {
     /// Adds these files and their folders, as they are now.
-    pub fn with(mut self, root: &Path, files: &[Vec<u8>]) -> Self {
+    pub fn with(mut self, root: &Path, files: &[Vec<u8>], programs: Programs) -> Self {
         for name in files.iter().flat_map(|file| with_folders(file)).collect::<BTreeSet<_>>() {
-            if let Some(mode) = mode_of(root, name).filter(|mode| *mode != FILE && *mode != FOLDER_OR_PROGRAM) {
+            let implied = name.ends_with(b"/") || programs == Programs::InTree;
+            if let Some(mode) =
+                mode_of(root, name).filter(|mode| *mode != FILE && !(implied && *mode == FOLDER_OR_PROGRAM))
+            {
                 self.0.insert(name.into(), mode);
             }
         }
@@ -70,7 +88,13 @@ pub fn mode_of(root: &Path, name: &[u8]) -> Option<u32> {
 }
 
 /// For what git has just written. `recorded` is the checkpoint's mode, and `replaced` that of what stood there.
-pub fn restore(root: &Path, name: &[u8], recorded: u32, replaced: Option<u32>) -> std::io::Result<()> {
+pub fn restore(
+    root: &Path,
+    name: &[u8],
+    recorded: u32,
+    replaced: Option<u32>,
+    programs: Programs,
+) -> std::io::Result<()> {
     let Some(written) = mode_of(root, name) else { return Ok(()) };
     let mode = match name.ends_with(b"/") {
         true => replaced.unwrap_or(recorded),
@@ -78,7 +102,8 @@ pub fn restore(root: &Path, name: &[u8], recorded: u32, replaced: Option<u32>) -
             // Nobody gets to read what they could not read then, or cannot now.
             let access = recorded & 0o666 & (replaced.unwrap_or(recorded) | 0o600);
             let runners = if recorded & 0o100 == 0 { 0o111 } else { recorded };
-            access | if written & 0o100 == 0 { 0 } else { ((access & 0o444) >> 2) & runners }
+            let is_program = if programs == Programs::InTree { written } else { recorded } & 0o100 != 0;
+            access | if is_program { ((access & 0o444) >> 2) & runners } else { 0 }
         }
     };
     if mode == written { Ok(()) } else { platform::set_mode(&root.join(native(name)), mode) }

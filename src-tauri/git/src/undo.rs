@@ -176,7 +176,7 @@ impl Reversal {
         self.require_no_conflict()?;
         let Repository { root, variables, .. } = &self.index.repository;
         let replaced: Vec<_> = self.modes.keys().map(|name| mode_of(root, name)).collect();
-        let converted = self.with_converted_endings().await?;
+        let (converted, programs) = tokio::try_join!(self.with_converted_endings(), self.index.repository.programs())?;
         self.index.git(&["update-index", "-q", "--refresh"]).output().await?;
         // It checks every file before it writes any. Applying a sparse checkout would delete the files outside it.
         let switch = ["read-tree", "-m", "-u", "--no-recurse-submodules", "--no-sparse-checkout"];
@@ -188,7 +188,7 @@ impl Reversal {
             }
             let file = root.join(native(name));
             let endings = if converted.contains(&file) { keep_crlf(&file) } else { Ok(()) };
-            if let Err(error) = endings.and(permissions::restore(root, name, *recorded, replaced)) {
+            if let Err(error) = endings.and(permissions::restore(root, name, *recorded, replaced, programs)) {
                 tracing::warn!("The permissions or line endings of {} could not be kept: {error}", file.display());
             }
         }

@@ -101,6 +101,16 @@ async fn private_files_and_folders_come_back_private() {
 }
 
 #[tokio::test]
+async fn a_program_can_still_be_run_after_an_undo_where_git_overlooks_that() {
+    let project = Project::committed("git config core.fileMode false; seq 9 | tee edited gone > plain");
+    project.sh("git update-index --chmod=+x plain; echo 1 > untracked; chmod 755 edited gone untracked");
+    let before = project.files();
+    let turn = project.turn("echo more | tee -a edited >> plain; rm gone untracked").await;
+    project.undo(&turn).await;
+    assert_eq!(project.files(), before);
+}
+
+#[tokio::test]
 async fn a_file_made_private_since_stays_so_and_a_redo_brings_a_private_one_back_private() {
     let project = Project::committed("echo 1 > a");
     let turn = project.turn("echo 2 > a; umask 077; echo key > new").await;
