@@ -2,6 +2,7 @@
 <script lang="ts">
   import ChevronRight from "@lucide/svelte/icons/chevron-right";
   import SearchIcon from "@lucide/svelte/icons/search";
+  import { untrack } from "svelte";
   import type { SearchHit, SessionSummary } from "../api";
   import { navigate, sessionHref, shownSession } from "../app/route";
   import { drawer } from "../app/sidebar.svelte";
@@ -29,7 +30,7 @@
   const search = new Search();
   const ime = new ImeGuard();
   // A list that changed with the sessions' activity would move under the user's hand.
-  const sessions = sessionList.sessions;
+  const sessions = $derived(sessionList.loaded ? untrack(() => sessionList.sessions) : []);
   let dialog: HTMLDialogElement;
   let query = $state("");
   let active = $state(0);

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, gate, test } from "../harness/index.ts";
-import { button, choose, expectAccessible, faultsOf, messageBox, open, send, transcript } from "./view.ts";
+import { button, cable, choose, expectAccessible, faultsOf, messageBox, open, send, transcript } from "./view.ts";
 
 const title = (page) => page.getByRole("heading", { level: 1 });
 
@@ -15,6 +15,18 @@ async function settled(holdfast, prompt: string) {
   await session.settled();
   return session;
 }
+
+test("a palette that opens before the sessions have come still lists them", async ({ page, holdfast, fake }) => {
+  fake.on("Fix", (agent) => agent.say("Done."));
+  await settled(holdfast, "Fix the page");
+  const line = await cable(page);
+  line.held = [];
+  await open(page, holdfast);
+  await page.keyboard.press("Control+k");
+  await expect(page.getByRole("option", { name: "Settings" })).toBeVisible();
+  line.release();
+  await expect(page.getByRole("option", { name: "Fix the page" })).toBeVisible();
+});
 
 test("sessions and commands are reached by keyboard alone", async ({ page, holdfast, fake }) => {
   const faults = faultsOf(page);
