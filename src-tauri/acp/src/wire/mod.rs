@@ -5,7 +5,7 @@ mod frames;
 mod pipes;
 mod rpc;
 
-use std::process::{ExitStatus, Stdio};
+use std::process::Stdio;
 use std::time::Duration;
 
 use holdfast_api::{ApiError, ApiResult, ErrorCode};
@@ -17,11 +17,8 @@ use crate::Launch;
 use crate::process::{MARK, Tree};
 pub use frames::UNREADABLE;
 use pipes::Stderr;
-use rpc::Rpc;
 pub use rpc::{Incoming, Purpose, RpcError};
-
-/// After an agent exits, its last frames may still be in the pipe, which its children can keep open for good.
-const LAST_WORDS: Duration = Duration::from_millis(200);
+use rpc::{LAST_WORDS, Rpc};
 
 /// How long an agent gets to exit after its stdin is closed.
 const EXIT_PATIENCE: Duration = Duration::from_secs(3);
@@ -29,7 +26,6 @@ const EXIT_PATIENCE: Duration = Duration::from_secs(3);
 pub struct Wire {
     name: String,
     child: Child,
-    exited: Option<ExitStatus>,
     stderr: Stderr,
     rpc: Rpc,
     pub tree: Tree,
@@ -68,7 +64,7 @@ impl Wire {
         let stderr = Stderr::follow(stderr);
         let log = frame_log::FrameLog::open(launch);
         let rpc = Rpc::start(stdin, stdout, stderr.clone(), log);
-        Ok(Self { name: name.clone(), child, exited: None, stderr, rpc, tree })
+        Ok(Self { name: name.clone(), child, stderr, rpc, tree })
     }
 
     pub fn request(&self, purpose: Purpose, method: &str, params: Value) {
@@ -81,19 +77,24 @@ impl Wire {
 
     /// `None` once the agent has gone. Safe to cancel.
     pub async fn receive(&mut self) -> Option<Incoming> {
-        if self.exited.is_none() {
-            tokio::select! {
-                biased;
-                incoming = self.rpc.incoming.recv() => return incoming.filter(|incoming| !matches!(incoming, Incoming::End)),
-                status = self.child.wait() => self.exited = Some(status.ok()?),
+        let incoming = tokio::select! {
+            biased;
+            incoming = self.rpc.incoming.recv() => incoming,
+            _ = self.child.wait() => {
+                self.rpc.exited.cancel();
+                self.rpc.incoming.recv().await
             }
-        }
-        timeout(LAST_WORDS, self.rpc.incoming.recv()).await.ok()?.filter(|incoming| !matches!(incoming, Incoming::End))
+        };
+        self.unless_end(incoming?)
     }
 
     /// What has already arrived. The end of the stream is left for [`Self::receive`].
     pub fn try_receive(&mut self) -> Option<Incoming> {
         let incoming = self.rpc.incoming.try_recv().ok()?;
+        self.unless_end(incoming)
+    }
+
+    fn unless_end(&mut self, incoming: Incoming) -> Option<Incoming> {
         if matches!(incoming, Incoming::End) {
             self.rpc.incoming.close();
             return None;
@@ -136,5 +137,57 @@ impl Wire {
         if let Err(error) = self.child.kill().await {
             tracing::debug!("{} had gone already: {error}", self.name);
         }
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+    use crate::Protocol;
+
+    async fn exited_after(script: &str, folder: &std::path::Path) -> Wire {
+        let launch = Launch {
+            name: "Agent".into(),
+            program: "sh".into(),
+            args: vec!["-c".into(), script.into()],
+            cwd: folder.into(),
+            environment: [("PATH".into(), "/usr/bin:/bin".into())].into(),
+            protocol: Protocol::V1,
+            mcp_servers: Vec::new(),
+            auth_method: None,
+            sign_in_hint: String::new(),
+            frame_log: None,
+            process_records: folder.into(),
+        };
+        let mut wire = Wire::spawn(&launch).await.unwrap();
+        wire.child.wait().await.unwrap();
+        wire
+    }
+
+    #[tokio::test]
+    async fn all_that_an_agent_wrote_before_it_exited_reaches_a_session_that_is_behind() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut wire = exited_after(r#"yes '{"method":"m"}' | head -n 3000"#, folder.path()).await;
+        let (mut heard, mut marks) = (0, Vec::new());
+        loop {
+            match timeout(3 * LAST_WORDS, wire.receive()).await {
+                Ok(Some(mark @ Incoming::Mark(_))) => marks.push(mark),
+                Ok(Some(_)) => heard += 1,
+                Ok(None) => break,
+                Err(_) => marks.clear(),
+            }
+        }
+        assert_eq!(heard, 3000);
+    }
+
+    #[tokio::test]
+    async fn an_agent_has_gone_although_its_child_keeps_the_pipes_and_reads_nothing() {
+        let folder = tempfile::tempdir().unwrap();
+        let script = r#"exec 3<&0; sleep 600 <&3 & echo '{"method":"m"}'"#;
+        let mut wire = exited_after(script, folder.path()).await;
+        wire.notify("large", serde_json::json!({"text": "x".repeat(1 << 20)}));
+        assert!(matches!(wire.receive().await, Some(Incoming::Notification { .. })));
+        assert!(wire.receive().await.is_none());
+        wire.close(false).await;
     }
 }

@@ -13,6 +13,7 @@ use tokio::io::AsyncWriteExt;
 use tokio::process::{ChildStdin, ChildStdout};
 use tokio::sync::{Mutex, Notify, OwnedSemaphorePermit, Semaphore, mpsc, oneshot};
 use tokio::task::JoinHandle;
+use tokio_util::sync::CancellationToken;
 
 use super::frame_log::FrameLog;
 use super::frames::{Frame, Frames};
@@ -25,6 +26,9 @@ const MARK_BYTES: usize = 512 << 10;
 
 /// Each call may need an answer. The reader stops after this many while the agent does not read its stdin.
 const CALLS_WHILE_DEAF: usize = 1000;
+
+/// After an agent exits, its last frames may still be in the pipe, which its children can keep open for good.
+pub const LAST_WORDS: Duration = Duration::from_millis(200);
 
 /// A notification of our own, which follows each call through the crate to tell when that has been dealt with.
 const PASSED: &str = "_holdfast/passed";
@@ -82,6 +86,8 @@ enum Outgoing {
 
 pub struct Rpc {
     pub incoming: mpsc::UnboundedReceiver<Incoming>,
+    /// Once this is cancelled, a pipe that keeps the reader waiting counts as closed.
+    pub exited: CancellationToken,
     outgoing: mpsc::UnboundedSender<Outgoing>,
     task: JoinHandle<()>,
     reader: JoinHandle<()>,
@@ -99,7 +105,9 @@ impl Rpc {
         let ((to_crate, mut calls), passed) = (mpsc::unbounded_channel(), Arc::new(Notify::new()));
         let stdin = Arc::new(Mutex::new(stdin));
         let frames = Frames::new(stdout, stderr, log.clone());
-        let reader = tokio::spawn(read(frames, inbox.clone(), to_crate, passed.clone(), Arc::downgrade(&stdin)));
+        let exited = CancellationToken::new();
+        let reader = read(frames, inbox.clone(), to_crate, passed.clone(), Arc::downgrade(&stdin), exited.clone());
+        let reader = tokio::spawn(reader);
         let calls = futures::stream::poll_fn(move |context| calls.poll_recv(context).map(|call| call.map(Ok)));
         let sink = futures::sink::unfold((stdin, log), async |(stdin, log), mut line: String| {
             log.write("client", &line);
@@ -116,7 +124,7 @@ impl Rpc {
             }
             deliver(&inbox, Incoming::End);
         });
-        Self { incoming, outgoing, task, reader }
+        Self { incoming, exited, outgoing, task, reader }
     }
 
     pub fn request(&self, purpose: Purpose, method: &str, params: Value) {
@@ -152,10 +160,11 @@ async fn read(
     to_crate: mpsc::UnboundedSender<String>,
     passed: Arc<Notify>,
     stdin: Weak<Mutex<ChildStdin>>,
+    exited: CancellationToken,
 ) {
     let backlog = Arc::new(Semaphore::new(BACKLOG_MARKS));
     let (mut count, mut bytes, mut calls_while_deaf) = (0, 0, 0);
-    while let Some((frame, length)) = frames.next().await {
+    while let Some((frame, length)) = wait_for_pipe(frames.next(), &exited).await.flatten() {
         match frame {
             Frame::Notification { method, params } => deliver(&inbox, Incoming::Notification { method, params }),
             Frame::Call(line) => {
@@ -164,8 +173,8 @@ async fn read(
                 passed.notified().await;
                 let Some(stdin) = stdin.upgrade() else { return };
                 calls_while_deaf = if stdin.try_lock().is_ok() { 0 } else { calls_while_deaf + 1 };
-                if calls_while_deaf >= CALLS_WHILE_DEAF {
-                    drop(stdin.lock().await);
+                if calls_while_deaf >= CALLS_WHILE_DEAF && wait_for_pipe(stdin.lock(), &exited).await.is_none() {
+                    break;
                 }
             }
         }
@@ -175,6 +184,17 @@ async fn read(
             deliver(&inbox, Incoming::Mark(mark));
             (count, bytes) = (0, 0);
         }
+    }
+    deliver(&inbox, Incoming::End);
+}
+
+/// Only the wait for a pipe is timed, so a session that is behind still gets all that the agent wrote.
+async fn wait_for_pipe<T>(wait: impl Future<Output = T>, exited: &CancellationToken) -> Option<T> {
+    tokio::pin!(wait);
+    tokio::select! {
+        biased;
+        done = &mut wait => Some(done),
+        () = exited.cancelled() => tokio::time::timeout(LAST_WORDS, wait).await.ok(),
     }
 }
 
