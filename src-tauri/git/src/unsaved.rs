@@ -67,11 +67,11 @@ impl Repository {
         self.count(&["--ignore-missing", &tip, "--not", &local, "--branches", &pushed, "--remotes"]).await
     }
 
-    /// The commits that only the worktree's HEAD and its own refs lead to.
+    /// The commits that only the worktree's HEAD, its own refs and its half-done work lead to.
     pub(crate) async fn adrift(&self, path: &Path) -> ApiResult<Vec<String>> {
         let Some(own) = self.git_folder_of(path) else { return Ok(Vec::new()) };
-        let tips =
-            self.git_in(&own, &["rev-list", "--no-walk", "--ignore-missing", "HEAD", "--glob=refs/worktree/*", "--"]);
+        let tips = self.git_in(&own, &["rev-list", "--no-walk", "--ignore-missing", "HEAD", "--glob=refs/worktree/*"]);
+        let tips = tips.args(put_aside(&own)).args(["--"]);
         let mut adrift = Vec::new();
         for tip in tips.text().await?.lines() {
             if self.count(&[tip, "--not", "--branches", "--remotes", "--tags"]).await? > 0 {
@@ -90,7 +90,8 @@ impl Repository {
         };
         let mut unpushed = Vec::new();
         for inner in off_thread(search).await?.map_err(|error| file_failed("look through", path, error))? {
-            let first = self.git_in(&inner.folder, &["rev-list", "--max-count=1", "--all", "--not", "--remotes"]);
+            let first = self.git_in(&inner.folder, &["rev-list", "--max-count=1", "--all", "--ignore-missing"]);
+            let first = first.args(put_aside(&inner.folder)).args(["--not", "--remotes", "--"]);
             // One that cannot be read may have anything.
             if !first.bytes().await.is_ok_and(|commit| commit.is_empty()) {
                 unpushed.push(inner);
@@ -113,6 +114,21 @@ impl Repository {
         };
         self.common.join("worktrees").read_dir().ok()?.flatten().map(|entry| entry.path()).find(points_back)
     }
+}
+
+/// What a half-done rebase, merge or bisect will go back to: its autostash, and where it began. No ref need lead there.
+fn put_aside(git_folder: &Path) -> Vec<String> {
+    let read = |file| std::fs::read_to_string(git_folder.join(file)).ok();
+    let files = [
+        "rebase-merge/autostash",
+        "rebase-merge/orig-head",
+        "rebase-apply/autostash",
+        "rebase-apply/orig-head",
+        "BISECT_START",
+    ];
+    let ids = files.into_iter().filter_map(read);
+    let ids = ids.map(|id| id.trim().to_owned()).filter(|id| id.bytes().all(|byte| byte.is_ascii_hexdigit()));
+    ids.chain(["MERGE_AUTOSTASH".into()]).collect()
 }
 
 /// In a working tree a git folder is called `.git`. Among `modules` it has the name of its submodule.

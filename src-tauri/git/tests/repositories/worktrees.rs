@@ -66,11 +66,32 @@ async fn files_that_git_status_does_not_show_are_named_too() {
 #[tokio::test]
 async fn commits_on_no_branch_are_given_one() {
     let detached = "git switch -q --detach; git commit -q --allow-empty -m Adrift";
-    for after in ["", "rm -rf ~/tree", "git update-ref refs/worktree/mine HEAD; git switch -q fix/it"] {
+    for after in [
+        "",
+        "rm -rf ~/tree",
+        "git update-ref refs/worktree/mine HEAD; git switch -q fix/it",
+        "GIT_SEQUENCE_EDITOR='echo break >' git rebase -q --interactive fix/it",
+        "git bisect start; git switch -q --detach fix/it",
+    ] {
         let project = with_worktree(&format!("{detached}; {after}")).await;
         assert!(unsaved(&project).await.adrift, "{after}");
         assert!(remove(&project).await[0].contains("are now on fix/it-rescued-"));
         assert_eq!(project.sh("git log --no-walk --format=%s --branches='fix/*'"), "Adrift");
+    }
+}
+
+#[tokio::test]
+async fn edits_that_a_half_done_rebase_or_merge_has_put_aside_are_kept() {
+    let rebase = "GIT_SEQUENCE_EDITOR='echo break >' git rebase -q --interactive --autostash HEAD";
+    let merge = "git merge -q --autostash --no-commit --no-ff $(git commit-tree -p HEAD -m Other HEAD^{tree})";
+    for operation in [rebase, merge] {
+        let project = with_worktree(&format!("echo mine > a; {operation}")).await;
+        assert_eq!(unsaved(&project).await, UnsavedWork { adrift: true, ..UnsavedWork::default() }, "{operation}");
+        remove(&project).await;
+        assert_eq!(project.sh("git show $(git rev-parse --branches='fix/it-rescued-*'):a"), "mine");
+
+        let project = with_worktree(&format!("cd vendor/library; echo mine > a; {operation}")).await;
+        assert_eq!(unsaved(&project).await.unpushed_inside, ["vendor/library"], "{operation}");
     }
 }
 
