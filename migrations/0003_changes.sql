@@ -1,4 +1,4 @@
--- The two checkpoints around a turn or an undo. Their trees are in the repository, under refs/holdfast/<session>/.
+-- The two checkpoints around a turn or an undo. Their trees are in the data folder, under checkpoints/<session>/.
 CREATE TABLE checkpoints (
     session_id TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
     stretch TEXT NOT NULL,
