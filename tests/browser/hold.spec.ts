@@ -84,6 +84,7 @@ test("a reload and a reconnect mid-hold both show the hold as it is now", async 
 test("a task reads Stopping… until it really ends, and its sibling carries on", async ({ page, holdfast, fake }) => {
   fake.handle("_session/async_task/stop", () => ({ stopped: true }));
   await open(page, holdfast, await holding(holdfast, fake, ["Build", "Tests"]));
+  await expect(activity(page).getByRole("listitem")).toHaveText([/Build/, /Tests/]);
   await button(page, "Stop Build").click();
   await expect(taskRow(page, "Build")).toContainText("Stopping…");
   (await fake.session()).endTask("Build", "stopped");
