@@ -108,11 +108,11 @@ test("undo marks what the agent did not report, names a conflict, and can be tak
 
   await button(panel(page), "Take back").click();
   await button(dialog(page), "Undo").click();
-  await expect.poll(() => sandbox.read("cart.js")).toBe(FIXED);
+  await expect.poll(() => sandbox.peek("cart.js")).toBe(FIXED);
   await panel(page).getByRole("combobox").selectOption("turn 1");
   await button(panel(page), "Undo this file").click();
   await button(dialog(page), "Undo").click();
-  await expect.poll(() => sandbox.read("cart.js")).toBe(CART);
+  await expect.poll(() => sandbox.peek("cart.js")).toBe(CART);
   expect(sandbox.has("logo.png")).toBe(true);
 });
 
@@ -250,7 +250,7 @@ test("a session starts in a worktree or behind another, and removing the worktre
   await page.goto(`${origin}/#/settings`);
   await page.getByRole("textbox", { name: "After a completed turn" }).fill("make lint");
   await page.keyboard.press("Enter");
-  await expect.poll(() => sandbox.read(`${sandbox.data}/settings.toml`)).toContain('on_complete = "make lint"');
+  await expect.poll(() => sandbox.peek(`${sandbox.data}/settings.toml`)).toContain('on_complete = "make lint"');
 });
 
 test("the note is written on request, shown beside the chat, exported, and offered again", async ({

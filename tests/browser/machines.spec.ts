@@ -205,7 +205,7 @@ test("a second Start, after the link dropped with the answer to the first, start
   await button(page, "Start").click();
   await until(() => fake.calls("session/prompt").length === 2);
   server.cut();
-  await expect(page.getByText("dropped before it had answered")).toBeVisible();
+  await expect(page.getByText("the session may have started there")).toBeVisible();
 
   await machines.bringBack(server);
   await button(page, "Start").click();

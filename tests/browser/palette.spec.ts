@@ -118,7 +118,7 @@ test("paths in replies and cards open in the editor", async ({ page, holdfast, s
     [path, 1],
   ] as const) {
     await page.getByRole("link", { name, exact: true }).press("Enter");
-    await expect.poll(() => sandbox.read(`${sandbox.home}/opened`)).toBe(`${line} ${path}\n`);
+    await expect.poll(() => sandbox.peek(`${sandbox.home}/opened`)).toBe(`${line} ${path}\n`);
   }
   await page.getByRole("link", { name: "gone.rs" }).click();
   await expect(page.getByRole("alert")).toContainText("There is no file gone.rs");

@@ -18,6 +18,6 @@ test("a path in a remote session's reply is found there, and opens in the editor
   await open(page, holdfast, await startOn(holdfast, server, "Look"));
   for (const name of ["src/sweep.py:12", "sweep.py:7"]) {
     await page.getByRole("link", { name, exact: true }).click();
-    await expect.poll(() => sandbox.read(`${sandbox.home}/opened`)).toBe(`gpu ${name.split(":")[1]} ${path}\n`);
+    await expect.poll(() => sandbox.peek(`${sandbox.home}/opened`)).toBe(`gpu ${name.split(":")[1]} ${path}\n`);
   }
 });

@@ -27,7 +27,7 @@ test("every setting is saved to the file as it is changed", async ({ page, holdf
   await field("Requests outside a turn").selectOption("Deny");
   const chosen = ["notifications = false", "frame_log = true", 'default_agent = "demo"', 'out_of_turn = "deny"'];
   for (const line of [...typed.map((it) => it[2]), ...chosen])
-    await expect.poll(() => sandbox.read(file)).toContain(line);
+    await expect.poll(() => sandbox.peek(file)).toContain(line);
 
   await page.reload();
   for (const [name, text] of typed) await expect(field(name)).toHaveValue(text);
@@ -85,5 +85,5 @@ test("an MCP server is added, changed and removed", async ({ page, holdfast, san
   await click("Remove my docs");
   expect(sandbox.read(file)).toContain('url = "http://127.0.0.1:1/mcp"\nheaders = { Authorization = "Bearer b" }\n');
   await click("Remove");
-  await expect.poll(() => sandbox.read(file)).toBe("");
+  await expect.poll(() => sandbox.peek(file)).toBe("");
 });

@@ -10,7 +10,7 @@ test("a full log makes way for a new one, and only one older log is kept", async
   sandbox.write(`${logs}/host.log.1`, "The oldest line\n");
   await holdfast.api();
   await expect.poll(() => statSync(`${logs}/host.log`, { throwIfNoEntry: false })?.size).toBeLessThan(MIB);
-  await expect.poll(() => sandbox.read(`${logs}/host.log`)).toContain("is listening");
+  await expect.poll(() => sandbox.peek(`${logs}/host.log`)).toContain("is listening");
   expect(readdirSync(logs)).toEqual(["host.log", "host.log.1"]);
   expect(sandbox.read(`${logs}/host.log.1`) === full).toBe(true);
 });

@@ -111,7 +111,7 @@ test("a remote file opens in an editor here that can reach it, and in no other",
   ] as const) {
     sandbox.settings(settings);
     await open();
-    await expect.poll(() => sandbox.read(`${sandbox.home}/opened`)).toBe(`${words}\n`);
+    await expect.poll(() => sandbox.peek(`${sandbox.home}/opened`)).toBe(`${words}\n`);
   }
   sandbox.settings({ editor: editor("gedit"), remote_editor: undefined });
   await expect(open()).rejects.toThrow("Set `remote_editor`");

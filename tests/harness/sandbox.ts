@@ -60,6 +60,16 @@ export class Sandbox {
     return readFileSync(resolve(this.project, path), "utf8");
   }
 
+  /** For polling: null while the file is not there, as between git's removing it and writing it anew. */
+  peek(path: string) {
+    try {
+      return this.read(path);
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code === "ENOENT") return null;
+      throw error;
+    }
+  }
+
   has(path: string) {
     return existsSync(resolve(this.project, path));
   }

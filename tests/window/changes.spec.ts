@@ -16,6 +16,6 @@ test("a turn that the app started is reviewed and undone in the real window", as
   await app.click("Undo all");
   await app.shows("Restore", "dialog");
   await app.click("Undo");
-  await until(() => sandbox.read("cart.js") === CART);
+  await until(() => sandbox.peek("cart.js") === CART);
   expect(git.sh("git status --porcelain")).toBe("");
 });
