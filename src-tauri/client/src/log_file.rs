@@ -1,4 +1,6 @@
 //! A log that cannot fill the disk: past its limit it becomes `<name>.1`, in place of the one before.
+//!
+//! The `file-rotate` crate panics once the user has deleted an older log, and `tracing-appender` bounds age, not size.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
