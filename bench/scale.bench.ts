@@ -76,14 +76,19 @@ async function longSession(holdfast: Holdfast, window: Screen, rows: number) {
   await window.time({ shortcut: "f" }, { selector: "[role=search]", text: "" });
   const find = await window.time({ type: rare, into: "[role=search] input" }, inTranscript(rare));
   await window.leave();
+  // Only the end is kept, since the whole can be longer than a string may be.
+  const printing = (...args: string[]) =>
+    timeProgram(() =>
+      sandbox.spawn("bash", ["-o", "pipefail", "-c", '"$@" | tail -c 2000', "-", holdfast.program, ...args]),
+    );
   return {
     store,
     index,
     reopen: reopen.long,
     unfold,
     Find: find,
-    "holdfast export": await timeProgram(() => holdfast.spawn(["export", session.id])),
-    "holdfast show --json": await timeProgram(() => holdfast.spawn(["show", "--json", session.id])),
+    "holdfast export": await printing("export", session.id),
+    "holdfast show --json": await printing("show", "--json", session.id),
     delete: await timed(() => session.call("delete_session")),
   };
 }
@@ -125,7 +130,8 @@ bench("windows: ten on one session", async ({ desktop, holdfast, sandbox }) => {
     for (; open < size; open++)
       await desktop.app?.inNewWindow(async () => desktop.app?.invoke("open_window", { sessionId: session.id }));
     await window.open(session, endOf("hello"));
-    const ms = await window.stream(session, "flood 20000");
+    let chunks = 20_000;
+    const ms = await median(3, () => window.stream(session, `flood ${chunks++}`));
     report(`memory of ${size} windows`, memoryMiB(windowPids(sandbox)), "MiB");
     await turnEnded(session);
     return { "flood 20000 on screen": ms };
