@@ -1,15 +1,19 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
 import { agents, commandLine, expect, shell, test } from "../harness/index.ts";
 import { startKeychain, withoutKeychain } from "../setup/keychain.ts";
 import { requireSignIn } from "../setup/sign-in.ts";
 
 const KEY = "sk-scripted-0123456789";
 
-const filesWith = (text: string, folder: string) =>
-  readdirSync(folder, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
-    .map((entry) => `${entry.parentPath}/${entry.name}`)
-    .filter((file) => readFileSync(file).includes(text));
+/** An agent's files come and go meanwhile, so grep's status says nothing. A planted file shows that it has looked. */
+function filesWith(text: string, folder: string) {
+  const planted = `${folder}/planted`;
+  writeFileSync(planted, text);
+  const found = spawnSync("grep", ["-rlFs", "--", text, folder], { encoding: "utf8" }).stdout.trim().split("\n");
+  expect(found).toContain(planted);
+  return found.filter((file) => file !== planted);
+}
 
 /** Runs a prompt that fails as signed out, and gives the command that the message recommends. */
 async function signedOut(holdfast, agent: string) {
