@@ -1,6 +1,6 @@
 import { Repository } from "../changes/repository.ts";
 import { expect } from "../harness/index.ts";
-import { startOn, test } from "../machines/index.ts";
+import { leaveUnsent, test } from "../machines/index.ts";
 import { button, expectAccessible, open, sessionList } from "./view.ts";
 
 test("a machine's unsent messages are shown, and deleted only with a tick of their own", async ({
@@ -8,12 +8,7 @@ test("a machine's unsent messages are shown, and deleted only with a tick of the
   holdfast,
   machines,
 }) => {
-  const server = await machines.add("gpu");
-  const session = await startOn(holdfast, server, "Hello");
-  await session.settled();
-  server.cut();
-  await machines.link("gpu", "down");
-  await session.send("Try a lower rate");
+  const session = await leaveUnsent(holdfast, machines, "Try a lower rate");
 
   await open(page, holdfast);
   await sessionList(page).getByRole("link", { name: "Machines" }).click();

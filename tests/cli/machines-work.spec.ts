@@ -1,6 +1,6 @@
 import { notices, Repository } from "../changes/repository.ts";
 import { expect, until } from "../harness/index.ts";
-import { startOn, test } from "../machines/index.ts";
+import { leaveUnsent, startOn, test } from "../machines/index.ts";
 import { requireSignIn } from "../setup/sign-in.ts";
 
 test("a remote session commits and pushes there, as that machine's user and with its hooks", async ({
@@ -67,12 +67,7 @@ test("deleting a machine's copies names the messages that were not sent, and nee
   holdfast,
   machines,
 }) => {
-  const server = await machines.add("gpu");
-  const session = await startOn(holdfast, server, "Hello");
-  await session.settled();
-  server.cut();
-  await machines.link("gpu", "down");
-  await session.send("Try a lower rate");
+  const session = await leaveUnsent(holdfast, machines, "Try a lower rate");
 
   const { status, stderr } = await holdfast.cli("machines", "remove", "gpu", "--delete-copies");
   expect([status, stderr]).toEqual([1, expect.stringMatching(/have not reached gpu.*\nHello: Try a lower rate/)]);

@@ -65,3 +65,14 @@ export const startOn = (holdfast, server: Server, prompt: string, { agent = "fak
 /** Waits until the local copy has these words, which is when search finds them. */
 export const copied = (holdfast, words: string) =>
   until(async () => (await (await holdfast.api()).call("search_sessions", { query: words, limit: 5 })).hits.length);
+
+/** A machine `gpu` that is down, with one session, "Hello", for which this message waits. */
+export async function leaveUnsent(holdfast, machines: Machines, text: string) {
+  const server = await machines.add("gpu");
+  const session = await startOn(holdfast, server, "Hello");
+  await session.settled();
+  server.cut();
+  await machines.link("gpu", "down");
+  await session.send(text);
+  return session;
+}
