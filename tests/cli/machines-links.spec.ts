@@ -97,6 +97,7 @@ test("a view outlives the link, claims nothing while it is down, and reconnects 
   await view.until(({ state }) => state.hold.holding);
   const watcher = holdfast.spawn(["watch", session.id]);
   await watcher.prints("Waiting on background task");
+  await copied(holdfast, "build.sh");
 
   server.cut();
   await view.until(({ state }) => state.session.remote?.state === "down");
@@ -106,6 +107,7 @@ test("a view outlives the link, claims nothing while it is down, and reconnects 
     controls: { stops: [] },
   });
   expect(view.rows.at(-2)?.body).toMatchObject({ command: { badge: "last seen running" } });
+  expect(await holdfast.ok("export", session.id)).toContain("last seen running");
   await expect(session.stop()).rejects.toMatchObject({ code: "unreachable" });
   await watcher.prints("Waiting for gpu…");
 

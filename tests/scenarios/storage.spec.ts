@@ -1,10 +1,10 @@
-import { chmodSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { sql } from "./database.ts";
 import { expect, gate, test, textsOf, until } from "./stories.ts";
 
 /** A data folder with one finished session, and no host. */
-async function withHistory(holdfast) {
-  const session = await holdfast.start("Remember this", { agent: "fake" });
+async function withHistory(holdfast, args: string[] = []) {
+  const session = await holdfast.start("Remember this", { agent: "fake", args });
   await session.settled();
   await holdfast.stopHost();
   return { session, file: `${holdfast.sandbox.data}/holdfast.db` };
@@ -63,11 +63,14 @@ test("a deleted session's words leave the disk, and its space is given back", as
 });
 
 test("a deletion that a crash cut short is finished by the next host", async ({ holdfast, sandbox, fake: _fake }) => {
-  await withHistory(holdfast);
-  await sql(sandbox, "UPDATE sessions SET deleted = true; DELETE FROM session_extras");
+  await withHistory(holdfast, ["--attach", sandbox.write("notes.txt", "Private")]);
+  const left = () => ["attachments", "logs/frames"].flatMap((folder) => readdirSync(`${sandbox.data}/${folder}`));
+  expect(left()).toHaveLength(2);
+  await sql(sandbox, "UPDATE sessions SET deleted = true");
 
   expect(await holdfast.json("list")).toEqual([]);
   expect(await sql(sandbox, "SELECT count(*) FROM session_messages")).toBe("0");
+  expect(left()).toEqual([]);
 });
 
 test("large rows come a few to a page, and reading and searching miss none", async ({ holdfast, fake }) => {

@@ -10,10 +10,10 @@ use std::time::Duration;
 
 use holdfast_api::{TaskId, ToolContent};
 use holdfast_session::{AgentEvent, CallId, ToolPatch, ToolUpdate};
+use holdfast_system::off_thread;
 use tokio::time::Instant;
 
 use crate::dialect::trailer::{self, End};
-use crate::off_thread;
 
 /// Of more than this at once, only the start of the file and the end are read.
 const HEAD_BYTES: u64 = 256 << 10;

@@ -7,7 +7,7 @@ use holdfast_api::{Caller, Finding};
 
 use crate::command::{expand_home, find_program};
 use crate::presets::PRESETS;
-use crate::{Variables, login_shell, process};
+use crate::{Variables, login_shell};
 
 pub async fn check_system(caller: &Caller) -> Vec<Finding> {
     let home = home(caller);
@@ -70,7 +70,7 @@ pub fn numbers(version: &str) -> Vec<u32> {
 }
 
 async fn version(program: &str, variables: &Variables, cwd: &Path) -> Option<String> {
-    let mut command = process::command(find_program(program, variables, cwd)?, variables, cwd);
+    let mut command = holdfast_system::command(find_program(program, variables, cwd)?, variables, cwd);
     let output = command.arg("--version").kill_on_drop(true).output();
     let output = tokio::time::timeout(Duration::from_secs(20), output).await.ok()?.ok()?;
     let text = String::from_utf8_lossy(&output.stdout);

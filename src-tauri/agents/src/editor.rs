@@ -8,7 +8,7 @@ use std::time::Duration;
 use holdfast_api::{ApiError, ApiResult, Caller, ErrorCode};
 
 use crate::command::{Command, expand_home, find_program};
-use crate::process::{self, Process};
+use crate::process::Process;
 use crate::{Agents, Settings, Variables, doctor, login_shell};
 
 /// How each editor is told a line, in the order in which they are looked for.
@@ -54,7 +54,7 @@ impl Agents {
                 .replace("{path}", &path.to_string_lossy())
         });
 
-        let mut command = process::command(found, &variables, &home);
+        let mut command = holdfast_system::command(found, &variables, &home);
         command.args(args).stdout(Stdio::null()).stderr(Stdio::null());
         let mut editor = Process::spawn(command).map_err(|error| problem(format!("could not be run: {error}")))?;
         let early_end = tokio::time::timeout(Duration::from_millis(500), editor.wait()).await;

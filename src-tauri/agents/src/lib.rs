@@ -23,9 +23,8 @@ pub use command::expand_home;
 pub use doctor::check_system;
 pub use launch::{LaunchRequest, Prepared};
 pub use login_shell::environment;
-pub use process::{Process, command};
+pub use process::Process;
 pub use settings::{HoldSettings, ProjectHooks, Settings};
 pub use setup::Setup;
 
-/// Environment variables by name.
-type Variables = std::collections::BTreeMap<String, String>;
+use holdfast_system::Variables;

@@ -5,12 +5,13 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use holdfast_api::Caller;
+use holdfast_system::umask::VARIABLE as UMASK;
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 use tokio::io::{AsyncBufReadExt, AsyncRead, BufReader};
 use tokio::time::{sleep, timeout};
 
 use crate::Variables;
-use crate::process::{self, Process};
+use crate::process::Process;
 
 /// How long a profile may take before the command that it waits for counts as hung.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -59,8 +60,10 @@ async fn through_shell(caller: &Caller, cwd: &Path) -> Environment {
 async fn ask(caller: &Caller, cwd: &Path, flags: &[&str], patience: Duration) -> Result<Environment, String> {
     let mark = uuid::Uuid::new_v4().simple().to_string();
     // One line that bash, zsh and fish all read alike. A profile may have changed the folder.
-    let script = format!(r#"cd "${FOLDER}"; printf '\000{mark}\000'; /usr/bin/env -0; printf '{mark}\000'"#);
-    let mut command = process::command(shell(caller), &caller.variables, cwd);
+    let script = format!(
+        r#"cd "${FOLDER}"; printf '\000{mark}\000'; /usr/bin/env -0; printf {UMASK}=; umask; printf '\000{mark}\000'"#
+    );
+    let mut command = holdfast_system::command(shell(caller), &caller.variables, cwd);
     command.args(flags).arg("-c").arg(script).env(FOLDER, cwd).stderr(Stdio::null());
     let mut process = Process::spawn(command).map_err(|error| format!("could not be run: {error}"))?;
     let (pid, stdout) = process.child.id().zip(process.child.stdout().take()).ok_or("could not be read")?;
@@ -96,7 +99,7 @@ async fn read_between(output: impl AsyncRead + Unpin, mark: &str) -> Option<Vari
     loop {
         let Ok(entry) = String::from_utf8(entries.next_segment().await.ok()??) else { continue };
         if entry == mark {
-            return Some(variables).filter(|variables| !variables.is_empty());
+            return Some(variables).filter(|variables| variables.keys().any(|name| name != UMASK));
         }
         if let Some((name, value)) = entry.split_once('=').filter(|(name, _)| !OF_THE_SHELL.contains(name)) {
             variables.insert(name.into(), value.into());

@@ -1,22 +1,10 @@
 //! A short-lived program in a process session of its own, away from any terminal.
 
-use std::ffi::OsStr;
 use std::io;
-use std::path::Path;
-use std::process::{ExitStatus, Stdio};
+use std::process::ExitStatus;
 
 use process_wrap::tokio::{ChildWrapper, CommandWrap};
 use tokio::process::Command;
-
-use crate::Variables;
-
-/// Its whole environment is `variables`, and its output is piped.
-pub fn command(program: impl AsRef<OsStr>, variables: &Variables, cwd: &Path) -> Command {
-    let mut command = Command::new(program);
-    command.env_clear().envs(variables).current_dir(cwd);
-    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    command
-}
 
 /// Dropped before it has been waited for, it is ended with all that it started.
 pub struct Process {

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use futures::{SinkExt, StreamExt};
 use holdfast_api::{ApiError, ApiResult, Caller, ErrorCode, Greeting, MAX_FRAME_BYTES, MachineName, StopHost, VERSION};
+use holdfast_system::{own_variables, umask};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::process::Child;
 use tokio::time::{Instant, sleep, timeout};
@@ -35,11 +36,10 @@ pub fn work_on(machine: MachineName) {
     MACHINE.get_or_init(|| machine);
 }
 
-/// This process as a caller. Variables that are not Unicode cannot travel in JSON, and are left out.
+/// This process as a caller.
 pub fn caller() -> Caller {
-    let text =
-        |(name, value): (std::ffi::OsString, std::ffi::OsString)| name.into_string().ok().zip(value.into_string().ok());
-    let variables = std::env::vars_os().filter_map(text).collect();
+    let mut variables = own_variables();
+    variables.extend(umask::own().map(|own| (umask::VARIABLE.into(), own)));
     Caller { variables, login_shell: false, machine: MACHINE.get().cloned() }
 }
 

@@ -6,8 +6,9 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use holdfast_api::ApiResult;
+use holdfast_system::off_thread;
 
-use crate::run::{Run, file_failed, native, off_thread};
+use crate::run::{Run, file_failed, native};
 
 /// A folder of git objects. What it lacks is borrowed from the repository.
 #[derive(Clone)]
@@ -38,7 +39,7 @@ impl Archive {
 
     pub async fn copy_from(&self, source: &Self) -> ApiResult<()> {
         let (from, to) = (source.folder.clone(), self.folder.clone());
-        off_thread(move || copy_folder(&from, &to)).await?.map_err(|error| file_failed("copy", &source.folder, error))
+        off_thread(move || copy_folder(&from, &to)).await.map_err(|error| file_failed("copy", &source.folder, error))
     }
 
     pub async fn delete(&self) -> ApiResult<()> {

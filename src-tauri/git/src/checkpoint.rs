@@ -4,11 +4,12 @@ use std::fs::File;
 use std::path::Path;
 
 use holdfast_api::ApiResult;
+use holdfast_system::off_thread;
 use serde::{Deserialize, Serialize};
 
 use crate::index::Index;
 use crate::permissions::Permissions;
-use crate::run::{lossy, native, off_thread, refusal};
+use crate::run::{lossy, native, refusal};
 use crate::status::State;
 use crate::{Archive, Repository};
 
@@ -43,7 +44,8 @@ impl Index {
         let (tracked, programs) = tokio::try_join!(self.reveal(), self.repository.programs())?;
         let root = self.repository.root.clone();
         let survey = off_thread(move || Permissions::default().with(&root, &tracked, programs));
-        let (status, permissions) = tokio::try_join!(self.status(), survey)?;
+        let (status, permissions) = tokio::join!(self.status(), survey);
+        let status = status?;
         let data = folder_within(&self.repository.root, &archive.data);
         let (mut ignored, mut too_large, mut gone, mut changed, mut bytes) = (vec![], vec![], vec![], vec![], 0);
         for (path, state) in status.files.into_iter().filter(|(_, state)| *state != State::Staged) {

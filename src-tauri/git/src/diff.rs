@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use holdfast_api::{ApiError, ApiResult, ChangeCount, ChangedFile, ErrorCode, FileChange, FileContent};
+use holdfast_system::Variables;
 
 use crate::run::{Run, fields, lossy, native, refusal};
-use crate::{Archive, Checkpoint, Variables};
+use crate::{Archive, Checkpoint};
 
 const LONGEST_HUNKS: usize = 8 << 20;
 const SUBMODULE: &str = "160000";

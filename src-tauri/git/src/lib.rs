@@ -20,6 +20,5 @@ pub use diff::{Difference, Objects};
 pub use history::{Commit, Push};
 pub use publish::{Published, find_link};
 pub use repository::Repository;
-pub use run::Variables;
 pub use undo::Reversal;
 pub use unsaved::UnsavedWork;

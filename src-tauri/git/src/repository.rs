@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use holdfast_api::{ApiError, ApiResult, ErrorCode};
+use holdfast_system::Variables;
 
 use crate::run::{Run, native, refusal};
-use crate::{Archive, Objects, Variables};
+use crate::{Archive, Objects};
 
 #[derive(Clone)]
 pub struct Repository {

@@ -1,6 +1,5 @@
 //! One run of `git` or `gh`: no terminal, a time limit, and a failure that says what was tried.
 
-use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::io::ErrorKind;
 use std::path::Path;
@@ -8,11 +7,9 @@ use std::process::{Output, Stdio};
 use std::time::Duration;
 
 use holdfast_api::{ApiError, ApiResult, ErrorCode};
+use holdfast_system::{Variables, umask};
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
-
-/// Environment variables by name.
-pub type Variables = BTreeMap<String, String>;
 
 /// For whatever uses the network, checks out a whole tree, or runs the user's hooks.
 pub const LONG: Duration = Duration::from_mins(10);
@@ -63,31 +60,26 @@ pub struct Run {
 impl Run {
     /// `program` as the user would run it, hooks included.
     pub fn new(program: &str, words: &[&str], variables: &Variables, cwd: &Path) -> Self {
-        let mut command = Command::new(program);
-        command.env_clear().envs(variables.iter().filter(|(name, _)| !MISLEADING.contains(&name.as_str())));
+        let mut command = holdfast_system::command(program, variables, cwd);
+        for name in MISLEADING {
+            command.env_remove(name);
+        }
         command.envs([("GIT_TERMINAL_PROMPT", "0"), ("GIT_OPTIONAL_LOCKS", "0"), ("GH_PROMPT_DISABLED", "1")]);
-        command.current_dir(cwd).args(words).kill_on_drop(true);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.args(words).stdin(Stdio::piped()).kill_on_drop(true);
         let name = format!("{program} {}", words.first().unwrap_or(&""));
         Self { command, name, input: Vec::new(), limit: LONG }
     }
 
     pub fn unobtrusive(words: &[&str], variables: &Variables, cwd: &Path) -> Self {
-        Self::new("git", &[], variables, cwd).with_settings(words)
-    }
-
-    /// Like `unobtrusive`, and the files and folders that it makes are their owner's alone.
-    pub fn private(words: &[&str], variables: &Variables, cwd: &Path) -> Self {
-        match cfg!(unix) {
-            true => Self::new("/bin/sh", &["-c", r#"umask 077; exec git "$@""#, "sh"], variables, cwd),
-            false => Self::new("git", &[], variables, cwd),
-        }
-        .with_settings(words)
-    }
-
-    fn with_settings(self, words: &[&str]) -> Self {
-        let run = self.args(UNOBTRUSIVE.into_iter().flat_map(|setting| ["-c", setting])).args(words);
+        let run = Self::new("git", &[], variables, cwd);
+        let run = run.args(UNOBTRUSIVE.into_iter().flat_map(|setting| ["-c", setting])).args(words);
         Self { name: format!("git {}", words[0]), limit: SHORT, ..run }
+    }
+
+    /// The files and folders that it makes are their owner's alone.
+    pub fn private(mut self) -> Self {
+        umask::set(&mut self.command, umask::OWNER_ONLY);
+        self
     }
 
     /// In a partial clone, git would fetch whatever it misses. The second variable is for a git without the first.
@@ -154,11 +146,6 @@ pub fn scratch_failed(error: std::io::Error) -> ApiError {
 
 pub fn file_failed(action: &str, path: &Path, error: std::io::Error) -> ApiError {
     ApiError::new(ErrorCode::Storage, format!("Could not {action} {}: {error}.", path.display()))
-}
-
-/// For work that touches every file of a tree.
-pub async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> ApiResult<T> {
-    tokio::task::spawn_blocking(work).await.map_err(|error| ApiError::new(ErrorCode::Internal, error.to_string()))
 }
 
 /// The last lines that a program printed.

@@ -180,7 +180,7 @@ impl Reversal {
         self.index.git(&["update-index", "-q", "--refresh"]).output().await?;
         // It checks every file before it writes any. Applying a sparse checkout would delete the files outside it.
         let switch = ["read-tree", "-m", "-u", "--no-recurse-submodules", "--no-sparse-checkout"];
-        let switch = self.index.serve(Run::private(&switch, variables, root).offline());
+        let switch = self.index.serve(Run::unobtrusive(&switch, variables, root).private().offline());
         switch.args([&self.now.tree, &self.target]).within(LONG).bytes().await?;
         for ((name, recorded), replaced) in self.modes.iter().zip(replaced) {
             if !name.ends_with(b"/") && !self.actions.contains_key(name) {

@@ -4,10 +4,11 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use holdfast_api::ApiResult;
+use holdfast_system::off_thread;
 
 use crate::Repository;
 use crate::index::Index;
-use crate::run::{Run, file_failed, lossy, native, off_thread};
+use crate::run::{Run, file_failed, lossy, native};
 use crate::status::State;
 
 #[derive(Debug, Default, PartialEq)]
@@ -89,7 +90,7 @@ impl Repository {
             modules.map_or(Ok(()), |modules| find(&modules, Path::new(""), true, &mut found)).map(|()| found)
         };
         let mut unpushed = Vec::new();
-        for inner in off_thread(search).await?.map_err(|error| file_failed("look through", path, error))? {
+        for inner in off_thread(search).await.map_err(|error| file_failed("look through", path, error))? {
             let first = self.git_in(&inner.folder, &["rev-list", "--max-count=1", "--all", "--ignore-missing"]);
             let first = first.args(put_aside(&inner.folder)).args(["--not", "--remotes", "--"]);
             // One that cannot be read may have anything.

@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use holdfast_api::{ApiError, ApiResult};
+use holdfast_system::off_thread;
 
 use crate::Repository;
 use crate::archive::{copy_folder, make_private_folder};
-use crate::run::{LONG, Run, file_failed, off_thread, refusal};
+use crate::run::{LONG, Run, file_failed, refusal};
 use crate::unsaved::Inner;
 
 impl Repository {
@@ -62,7 +63,7 @@ impl Repository {
         let copy = tempfile::Builder::new().prefix(&format!("{name}-")).suffix(".git").tempdir_in(shelter);
         let copy = copy.map_err(failed)?;
         let to = copy.path().to_owned();
-        off_thread(move || copy_folder(&from, &to)).await?.map_err(failed)?;
+        off_thread(move || copy_folder(&from, &to)).await.map_err(failed)?;
         let configure = || self.git(&["config", "--file"]).args([copy.path().join("config")]);
         // It fails where there is no such setting.
         configure().args(["--unset", "core.worktree"]).output().await?;

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use holdfast_acp::off_thread;
 use holdfast_api::*;
+use holdfast_system::off_thread;
 
 use crate::host::Host;
 

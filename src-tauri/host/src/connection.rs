@@ -180,3 +180,15 @@ impl Client {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reply_past_the_limit_becomes_a_refusal_with_its_size() {
+        let line = encode(&HostFrame::Reply { id: 7, result: "x".repeat(MAX_FRAME_BYTES + (1 << 20)).into() }).unwrap();
+        let Ok(HostFrame::Error { id: 7, error }) = serde_json::from_slice(&line) else { panic!("it was not refused") };
+        assert_eq!(error.message, "The answer is 257 MiB, and the limit is 256 MiB.");
+    }
+}

@@ -84,9 +84,7 @@ impl Handler for Client {
     }
 
     async fn delete_session(&self, DeleteSession { session_id }: DeleteSession) -> ApiResult<()> {
-        let uploads = self.host.store.uploads_in_use(Some(&session_id)).await?;
-        self.host.ask(&session_id, None, Job::Delete).await?;
-        self.host.release_attachments(uploads).await
+        self.host.ask(&session_id, None, Job::Delete).await
     }
 
     async fn list_sessions(&self, _: ListSessions) -> ApiResult<Vec<SessionSummary>> {

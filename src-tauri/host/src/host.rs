@@ -112,7 +112,7 @@ pub async fn run(paths: Paths) -> ApiResult<()> {
     };
     tokio::select! {
         () = accept => {}
-        () = host.memory.give_back() => {}
+        () = host.memory.give_back(host.store.commits()) => {}
         ((), ()) = async { tokio::join!(host.keep_indexed(), host.sweep_attachments()) } => {}
         () = host.presence.absent_for(LINGER) => {}
         () = host.exit.cancelled() => {}
@@ -139,6 +139,9 @@ fn lock(paths: &Paths) -> ApiResult<Option<File>> {
 
 /// Before any client is heard, so that none ever reads of work that died with the last host.
 async fn recover(host: &Arc<Host>) -> ApiResult<()> {
+    if let Err(error) = host.erase_hidden().await {
+        tracing::warn!("A deleted session is not yet erased: {error}");
+    }
     for id in host.store.live_sessions().await? {
         if let Err(error) = host.command(&id, Command::Release, None).await {
             tracing::error!("Session {id} could not be recovered: {error}");

@@ -6,6 +6,7 @@ mod changes;
 mod clock;
 mod connection;
 mod dispatcher;
+mod erasing;
 mod export;
 mod folders;
 mod host;

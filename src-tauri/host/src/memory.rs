@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tokio::sync::Notify;
+use tokio::sync::{Notify, watch};
 
 const AFTER_WORK: Duration = Duration::from_secs(2);
 
@@ -10,15 +10,19 @@ const AFTER_WORK: Duration = Duration::from_secs(2);
 pub struct Memory(Notify);
 
 impl Memory {
+    /// For work that commits nothing.
     pub fn was_used(&self) {
         self.0.notify_one();
     }
 
     /// Never returns. It does not wake a host that does nothing.
-    pub async fn give_back(&self) {
+    pub async fn give_back(&self, mut commits: watch::Receiver<()>) {
         allocator::keep_little();
         loop {
-            self.0.notified().await;
+            tokio::select! {
+                () = self.0.notified() => {}
+                Ok(()) = commits.changed() => {}
+            }
             tokio::time::sleep(AFTER_WORK).await;
             allocator::trim();
         }

@@ -4,8 +4,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use frizbee::{Config, Matcher};
-use holdfast_acp::off_thread;
 use holdfast_api::ProjectFiles;
+use holdfast_system::off_thread;
 
 const MOST_PATHS: usize = 300_000;
 const MOST_OFFERED: usize = 30;

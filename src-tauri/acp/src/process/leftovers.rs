@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use holdfast_api::{TaskId, TaskKind};
 use holdfast_session::{CallId, TaskReport};
+use holdfast_system::off_thread;
 
 use super::table::{Identity, Process, end, survivors};
 use super::tree::{Survey, runs};
-use crate::off_thread;
 
 pub struct Leftovers {
     /// There before any command ran, like the agent's own MCP servers.

@@ -3,10 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
+use holdfast_system::off_thread;
 use serde::{Deserialize, Serialize};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, Signal, System, UpdateKind};
-
-use crate::off_thread;
 
 /// How long processes get after SIGTERM, and then after SIGKILL.
 const PATIENCE: [(Signal, Duration); 2] =

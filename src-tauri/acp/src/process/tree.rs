@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use holdfast_api::{ApiError, ApiResult, ErrorCode};
+use holdfast_system::off_thread;
 use serde::{Deserialize, Serialize};
 
 use super::table::{Identity, Process, Table, end_found};
-use crate::off_thread;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 struct Known {

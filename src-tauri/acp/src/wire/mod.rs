@@ -3,6 +3,7 @@
 mod frame_log;
 mod frames;
 mod pipes;
+mod reader;
 mod rpc;
 
 use std::process::Stdio;
@@ -17,8 +18,9 @@ use crate::Launch;
 use crate::process::{MARK, Tree};
 pub use frames::UNREADABLE;
 use pipes::Stderr;
+use reader::LAST_WORDS;
+use rpc::Rpc;
 pub use rpc::{Incoming, Purpose, RpcError};
-use rpc::{LAST_WORDS, Rpc};
 
 /// How long an agent gets to exit after its stdin is closed.
 const EXIT_PATIENCE: Duration = Duration::from_secs(3);
@@ -44,9 +46,8 @@ impl Wire {
             ApiError::new(ErrorCode::AgentMissing, message)
         })?;
         let mut tree = Tree::create(&launch.process_records)?;
-        let mut command = tokio::process::Command::new(path);
-        command.args(&launch.args).current_dir(cwd).env_clear().envs(&launch.environment).env(MARK, tree.mark());
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
+        let mut command = holdfast_system::command(path, &launch.environment, cwd);
+        command.args(&launch.args).env(MARK, tree.mark()).stdin(Stdio::piped()).kill_on_drop(true);
         #[cfg(unix)]
         command.process_group(0);
         let mut child = command.spawn().map_err(|error| {

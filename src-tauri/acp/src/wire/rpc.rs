@@ -3,35 +3,22 @@
 //! Messages are taken untyped: the crate's typed handlers drop the kinds of update that they do not know. Notifications
 //! go round the crate altogether, since they are nearly all of the traffic and it would convert each several times.
 
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 use std::time::Duration;
 
 use agent_client_protocol::{self as acp, Builder, Client, ConnectionTo, Lines, Responder, UntypedMessage};
 use holdfast_api::TaskId;
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::io::AsyncWriteExt;
 use tokio::process::{ChildStdin, ChildStdout};
-use tokio::sync::{Mutex, Notify, OwnedSemaphorePermit, Semaphore, mpsc, oneshot};
+use tokio::sync::{Mutex, Notify, OwnedSemaphorePermit, mpsc, oneshot};
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
 use super::frame_log::FrameLog;
-use super::frames::{Frame, Frames};
+use super::frames::Frames;
 use super::pipes::Stderr;
-
-/// The reader stops when it is this many marks ahead of the session, and puts in a mark every so often.
-const BACKLOG_MARKS: usize = 4;
-const MARK_FRAMES: usize = 512;
-const MARK_BYTES: usize = 512 << 10;
-
-/// Each call may need an answer. The reader stops after this many while the agent does not read its stdin.
-const CALLS_WHILE_DEAF: usize = 1000;
-
-/// After an agent exits, its last frames may still be in the pipe, which its children can keep open for good.
-pub const LAST_WORDS: Duration = Duration::from_millis(200);
-
-/// A notification of our own, which follows each call through the crate to tell when that has been dealt with.
-const PASSED: &str = "_holdfast/passed";
+use super::reader::{PASSED, read};
 
 /// Why a request was sent, so that its response can be understood.
 #[derive(Clone, Debug, PartialEq)]
@@ -94,7 +81,7 @@ pub struct Rpc {
 }
 
 /// Nobody listens only when the connection is being torn down.
-fn deliver<T>(to: &mpsc::UnboundedSender<T>, message: T) {
+pub fn deliver<T>(to: &mpsc::UnboundedSender<T>, message: T) {
     to.send(message).ok();
 }
 
@@ -151,50 +138,6 @@ impl Rpc {
 impl Drop for Rpc {
     fn drop(&mut self) {
         self.abort();
-    }
-}
-
-async fn read(
-    mut frames: Frames,
-    inbox: mpsc::UnboundedSender<Incoming>,
-    to_crate: mpsc::UnboundedSender<String>,
-    passed: Arc<Notify>,
-    stdin: Weak<Mutex<ChildStdin>>,
-    exited: CancellationToken,
-) {
-    let backlog = Arc::new(Semaphore::new(BACKLOG_MARKS));
-    let (mut count, mut bytes, mut calls_while_deaf) = (0, 0, 0);
-    while let Some((frame, length)) = wait_for_pipe(frames.next(), &exited).await.flatten() {
-        match frame {
-            Frame::Notification { method, params } => deliver(&inbox, Incoming::Notification { method, params }),
-            Frame::Call(line) => {
-                deliver(&to_crate, line);
-                deliver(&to_crate, json!({"jsonrpc": "2.0", "method": PASSED}).to_string());
-                passed.notified().await;
-                let Some(stdin) = stdin.upgrade() else { return };
-                calls_while_deaf = if stdin.try_lock().is_ok() { 0 } else { calls_while_deaf + 1 };
-                if calls_while_deaf >= CALLS_WHILE_DEAF && wait_for_pipe(stdin.lock(), &exited).await.is_none() {
-                    break;
-                }
-            }
-        }
-        (count, bytes) = (count + 1, bytes + length);
-        if count >= MARK_FRAMES || bytes >= MARK_BYTES {
-            let Ok(mark) = backlog.clone().acquire_owned().await else { return };
-            deliver(&inbox, Incoming::Mark(mark));
-            (count, bytes) = (0, 0);
-        }
-    }
-    deliver(&inbox, Incoming::End);
-}
-
-/// Only the wait for a pipe is timed, so a session that is behind still gets all that the agent wrote.
-async fn wait_for_pipe<T>(wait: impl Future<Output = T>, exited: &CancellationToken) -> Option<T> {
-    tokio::pin!(wait);
-    tokio::select! {
-        biased;
-        done = &mut wait => Some(done),
-        () = exited.cancelled() => tokio::time::timeout(LAST_WORDS, wait).await.ok(),
     }
 }
 

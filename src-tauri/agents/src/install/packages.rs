@@ -10,7 +10,7 @@ use tokio::process::Command;
 
 use super::{Site, failed};
 use crate::command::find_program;
-use crate::process::{self, Process};
+use crate::process::Process;
 use crate::{doctor, files};
 
 const LINES_KEPT: usize = 15;
@@ -85,7 +85,7 @@ fn manifest(folder: &Path) -> ApiResult<Value> {
 fn tool(site: &Site, name: &str, next_step: &str) -> ApiResult<Command> {
     let program = find_program(name, site.variables, site.folder);
     let program = program.ok_or_else(|| failed(format!("It needs {name}, which is not on the PATH. {next_step}")))?;
-    Ok(process::command(program, site.variables, site.folder))
+    Ok(holdfast_system::command(program, site.variables, site.folder))
 }
 
 /// The last lines of stderr that `is_progress` does not claim explain a failure.

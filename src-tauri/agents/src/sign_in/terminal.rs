@@ -4,6 +4,7 @@ use std::io::{Read, Write};
 use std::path::Path;
 
 use holdfast_api::{ApiError, ApiResult, ErrorCode};
+use holdfast_system::umask;
 use portable_pty::{Child, CommandBuilder, PtySize, native_pty_system};
 use tokio::sync::mpsc;
 
@@ -40,6 +41,9 @@ pub async fn run(
     let mut command = CommandBuilder::from_argv(words.into_iter().map(Into::into).collect());
     command.env_clear();
     environment.iter().for_each(|(name, value)| command.env(name, value));
+    command.env_remove(umask::VARIABLE);
+    #[cfg(unix)]
+    command.umask(umask::among(environment).map(Into::into));
     command.env("TERM", "xterm-256color");
     command.cwd(cwd);
     let pty = native_pty_system().openpty(SIZE).map_err(broken)?;

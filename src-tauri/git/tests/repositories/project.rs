@@ -5,7 +5,8 @@ use std::process::Command;
 use std::sync::Arc;
 
 use holdfast_api::{ApiResult, UndoAction, word};
-use holdfast_git::{Archive, Checkpoint, Objects, Repository, Reversal, Variables};
+use holdfast_git::{Archive, Checkpoint, Objects, Repository, Reversal};
+use holdfast_system::Variables;
 use tempfile::TempDir;
 
 /// A repository in a home of its own.

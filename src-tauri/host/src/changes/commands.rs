@@ -87,7 +87,7 @@ impl Workplace {
             let user = Caller { variables: (*variables).clone(), login_shell: true, ..Caller::default() };
             variables = self.host.variables(Some(&Arc::new(user)), cwd).await;
         }
-        let mut command = holdfast_agents::command(shell, &variables, Path::new(cwd));
+        let mut command = holdfast_system::command(shell, &variables, Path::new(cwd));
         command.args([flag, line]).envs(facts.iter().cloned()).env("HOLDFAST_TITLE", title.replace('\0', ""));
         command.envs([("HOLDFAST_SESSION", &id.0), ("HOLDFAST_CWD", cwd), ("HOLDFAST_AGENT", &agent.0)]);
         // A file and not a pipe, so that something that the command leaves running neither blocks nor is waited for.

@@ -5,8 +5,9 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use holdfast_api::*;
-use holdfast_git::{Archive, Objects, Repository, Variables};
+use holdfast_git::{Archive, Objects, Repository};
 use holdfast_session::Command;
+use holdfast_system::{Variables, own_variables};
 use tokio::sync::{OnceCell, OwnedMutexGuard};
 
 use super::Notice;
@@ -36,12 +37,7 @@ struct Environment {
 impl Host {
     /// With no caller, as after a crash, it is the little that the host itself has.
     pub(super) async fn variables(&self, caller: Option<&Arc<Caller>>, folder: &str) -> Arc<Variables> {
-        let Some(caller) = caller else {
-            let unicode = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
-                name.into_string().ok().zip(value.into_string().ok())
-            };
-            return Arc::new(std::env::vars_os().filter_map(unicode).collect());
-        };
+        let Some(caller) = caller else { return Arc::new(own_variables()) };
         let variables = {
             let mut known = self.changes.environments.lock().unwrap_or_else(PoisonError::into_inner);
             known.retain(|known| known.caller.strong_count() > 0);

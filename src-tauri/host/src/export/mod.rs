@@ -3,8 +3,8 @@
 mod json;
 mod markdown;
 
-use holdfast_acp::off_thread;
 use holdfast_api::*;
+use holdfast_system::off_thread;
 
 use crate::host::Host;
 use crate::machines::unconfirm;

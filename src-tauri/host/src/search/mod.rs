@@ -6,8 +6,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use holdfast_acp::off_thread;
 use holdfast_api::*;
+use holdfast_system::off_thread;
 use tokio::sync::watch;
 
 use crate::host::Host;
@@ -145,7 +145,6 @@ impl Host {
             let entry = |(mark, row): (i64, Row)| (mark, text::grams(&text::searchable(row.text, row.body)));
             let entries = off_thread(move || stale.into_iter().map(entry).collect()).await;
             self.store.commit(&SessionId::default(), vec![Change::Index(entries)]).await?;
-            self.memory.was_used();
             if !self.runners.sessions(|load| load.working).is_empty() {
                 stored.mark_unchanged();
                 if tokio::time::timeout(GLANCE, stored.changed()).await.is_ok() {

@@ -155,9 +155,6 @@ impl Runner {
         self.host.tell_list(deleted.clone());
         self.feed.send(Batch::for_all(deleted)).ok();
         drop(in_order);
-        if let Err(error) = holdfast_client::LogFile::remove(&self.host.paths.frame_log(&self.id)) {
-            tracing::warn!("The frame log of session {} could not be removed: {error}", self.id);
-        }
-        self.host.store.erase(&self.id).await
+        self.host.erase(&self.id).await
     }
 }

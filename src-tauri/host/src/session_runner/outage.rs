@@ -29,7 +29,6 @@ impl Runner {
             (result, changes) = host.store.try_commit(&self.id, changes).await;
             let Err(error) = result else {
                 self.kept_message = false;
-                host.memory.was_used();
                 if !for_list.is_empty() {
                     host.tell_list(for_list);
                 }

@@ -17,7 +17,6 @@ pub async fn apply(db: &mut SqliteConnection, id: &str, step: &Step) -> Result<(
     let statements = match step {
         Step::Hide => query(
             "UPDATE sessions SET deleted = true, live = false, hold = NULL WHERE id = ?1;
-             DELETE FROM session_extras WHERE session_id = ?1;
              DELETE FROM copies WHERE session_id = ?1",
         )
         .bind(id),
@@ -36,7 +35,7 @@ pub async fn apply(db: &mut SqliteConnection, id: &str, step: &Step) -> Result<(
 }
 
 impl Store {
-    /// From here on the session is gone for every client. If the host dies before [`Self::erase`], the next one does that.
+    /// From here on the session is gone for every client. It is among the [`Self::hidden`] until it is erased.
     pub async fn hide(&self, id: &SessionId) -> ApiResult<()> {
         self.commit(id, vec![Change::Delete(Step::Hide)]).await.map(drop)
     }
@@ -51,11 +50,37 @@ impl Store {
         Ok(())
     }
 
-    pub(super) async fn erase_hidden(&self) -> ApiResult<()> {
-        let hidden = query_scalar::<_, String>("SELECT id FROM sessions WHERE deleted").fetch_all(&self.readers);
-        for id in attempt(async { Ok(hidden.await?) }).await? {
-            self.erase(&id.into()).await?;
-        }
-        Ok(())
+    pub async fn hidden(&self) -> ApiResult<Vec<SessionId>> {
+        let ids = query_scalar("SELECT id FROM sessions WHERE deleted").fetch_all(&self.readers);
+        attempt(async { Ok(ids.await?.into_iter().map(SessionId).collect()) }).await
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use holdfast_api::{AgentChoice, ErrorCode};
+    use holdfast_session::{NewSession, Stored};
+
+    use super::*;
+
+    fn create(id: &SessionId) -> Change {
+        let (choice, agent) = (AgentChoice::Command { command: "agent".into() }, "agent".into());
+        let new =
+            NewSession { id: id.clone(), cwd: "/".into(), choice, agent, agent_name: "Agent".into(), created_at: 0 };
+        Change::Create(Stored::from(new).into())
+    }
+
+    #[tokio::test]
+    async fn a_fork_of_a_session_that_is_being_deleted_is_refused_whole() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::open(folder.path().join("holdfast.db")).await.unwrap();
+        let (source, fork) = ("source".into(), "fork".into());
+        store.commit(&source, vec![create(&source)]).await.unwrap();
+        store.hide(&source).await.unwrap();
+
+        let copy = Change::CopyTranscript { from: source, up_to: RowId(1) };
+        let refusal = store.commit(&fork, vec![create(&fork), copy]).await.err().map(|error| error.code);
+        assert_eq!(refusal, Some(ErrorCode::NotFound));
+        assert!(!store.has_session(&fork).await.unwrap());
     }
 }

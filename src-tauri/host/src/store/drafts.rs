@@ -40,7 +40,7 @@ impl Store {
         self.drafts(sql, session).await
     }
 
-    /// The uploads that a transcript, a queue or a draft refers to: one session's, or those of all.
+    /// The uploads that a transcript, a queue or a draft refers to: one session's, or those of all that are not deleted.
     pub async fn uploads_in_use(&self, session: Option<&SessionId>) -> ApiResult<HashSet<AttachmentId>> {
         let ids = query_scalar::<_, String>(
             "SELECT file.value ->> 'id' FROM (
@@ -48,7 +48,9 @@ impl Store {
                  FROM session_messages INDEXED BY session_messages_prompts WHERE role = 'user'
                  UNION ALL SELECT session_id, item.value -> 'attachments' FROM session_extras, json_each(queue, '$.items') item
                  UNION ALL SELECT session_id, attachments FROM drafts
-             ), json_each(files) file WHERE file.value ->> 'type' = 'stored' AND (?1 IS NULL OR session_id = ?1)",
+             ), json_each(files) file
+             WHERE file.value ->> 'type' = 'stored' AND CASE WHEN ?1 NOT NULL THEN session_id = ?1
+                 ELSE NOT EXISTS (SELECT 1 FROM sessions WHERE sessions.id = session_id AND deleted) END",
         );
         let ids = ids.bind(session.map(|id| &id.0)).fetch_all(&self.readers);
         attempt(async { Ok(ids.await?.into_iter().map(AttachmentId).collect()) }).await

@@ -101,11 +101,7 @@ impl Store {
         // A reader's cache is emptied by every commit, so a large one would hold memory and save nothing.
         let reading = options.read_only(true).pragma("cache_size", "-512").row_buffer_size(2048);
         let readers = SqlitePoolOptions::new().max_connections(4).test_before_acquire(false).connect_lazy_with(reading);
-        let store = Self { readers, writer: Writer::start(connection), commits: watch::Sender::default() };
-        if let Err(error) = store.erase_hidden().await {
-            tracing::warn!("A deleted session is not yet erased: {error}");
-        }
-        Ok(store)
+        Ok(Self { readers, writer: Writer::start(connection), commits: watch::Sender::default() })
     }
 
     /// Stores the changes, all or none, and hands them back.

@@ -6,7 +6,7 @@ use holdfast_api::*;
 use holdfast_session::Stored;
 use sqlx::{SqliteConnection, query, query_as, query_scalar};
 
-use super::{Result, Store, attempt, json, parse, unknown_session};
+use super::{Failure, Result, Store, attempt, json, parse, unknown_session};
 
 pub async fn create(db: &mut SqliteConnection, stored: &Stored) -> Result<()> {
     let Stored { summary, record, queue, agent, .. } = stored;
@@ -24,6 +24,11 @@ pub async fn create(db: &mut SqliteConnection, stored: &Stored) -> Result<()> {
 }
 
 pub async fn copy_transcript(db: &mut SqliteConnection, to: &str, from: &str, up_to: RowId) -> Result<()> {
+    // One that was deleted meanwhile has lost some of its rows.
+    if query("SELECT 1 FROM sessions WHERE id = ? AND NOT deleted").bind(from).fetch_optional(&mut *db).await?.is_none()
+    {
+        return Err(Failure(unknown_session(&from.into())));
+    }
     let copies = [
         "INSERT INTO session_messages (session_id, seq, helper, turn, role, acp_origin, divider, fold, live, created_at, body, content)
          SELECT ?1, seq, helper, turn, role, acp_origin, divider, fold, live, created_at, body, content
@@ -58,7 +63,8 @@ impl Store {
         let live_tasks = self.values("SELECT task FROM tasks WHERE session_id = ? AND live ORDER BY rowid", id).await?;
         let live_rows = self.live_rows(id).await?;
         let stored = attempt(async {
-            let sql = "SELECT summary, record, queue, agent FROM sessions JOIN session_extras ON session_id = id WHERE id = ?";
+            let sql = "SELECT summary, record, queue, agent FROM sessions JOIN session_extras ON session_id = id
+                       WHERE id = ? AND NOT deleted";
             let found: Option<(String, String, String, String)> =
                 query_as(sql).bind(&id.0).fetch_optional(&self.readers).await?;
             let Some((summary, record, queue, agent)) = found else { return Ok(None) };
