@@ -74,6 +74,8 @@ export function agentConfigs(modelUrl: string) {
       model: "scripted",
       model_provider: "scripted",
       check_for_update_on_startup: false,
+      // Otherwise a turn begins without the tools of an MCP server that is slow to start.
+      mcp_optional_startup_grace_ms: 60_000,
       analytics: { enabled: false },
       feedback: { enabled: false },
       features: { plugins: false, remote_plugin: false, apps: false },

@@ -1,7 +1,6 @@
-import { once } from "node:events";
 import { connect, type Socket } from "node:net";
-import { createInterface } from "node:readline";
 import type { Event, Requests, Row, SessionState, Topic } from "../../src/api/generated.ts";
+import { onLines } from "./lines.ts";
 import { until } from "./wait.ts";
 
 const HUNG_UP = { type: "error", error: { code: "disconnected", message: "The host closed the connection." } };
@@ -55,18 +54,18 @@ export class Api {
   static async connect(path: string, variables: object, loginShell: boolean) {
     const api = new Api();
     api.#socket = connect(path);
-    const lines = createInterface({ input: api.#socket });
     api.#send({ variables, loginShell });
-    const hungUp = once(lines, "close").then(() => Promise.reject(new Error("The host hung up without a greeting.")));
-    api.hostPid = JSON.parse((await Promise.race([once(lines, "line"), hungUp]))[0]).pid;
-    lines.on("line", (line) => {
-      const frame = JSON.parse(line);
-      api.#listeners.get(frame.id)?.(frame);
-    });
-    // Tests kill the host. What was waiting learns of it on close.
-    lines.on("error", () => api.close());
-    api.#socket.on("close", () => {
-      for (const listener of api.#listeners.values()) listener(HUNG_UP);
+    await new Promise<void>((greeted, failed) => {
+      onLines(api.#socket, (line) => {
+        const frame = JSON.parse(line);
+        if (api.hostPid) return api.#listeners.get(frame.id)?.(frame);
+        api.hostPid = frame.pid;
+        greeted();
+      });
+      api.#socket.on("close", () => {
+        failed(api.#socket.errored ?? new Error("The host hung up without a greeting."));
+        for (const listener of api.#listeners.values()) listener(HUNG_UP);
+      });
     });
     return api;
   }

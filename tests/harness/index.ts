@@ -6,6 +6,7 @@ import { readFrames, schemaFaults } from "./frames.ts";
 import { Holdfast } from "./holdfast.ts";
 import { Model } from "./model/model.ts";
 import { kill } from "./processes.ts";
+import type { Program } from "./program.ts";
 import { Sandbox } from "./sandbox.ts";
 import { until } from "./wait.ts";
 
@@ -74,12 +75,17 @@ export const test = base.extend<Fixtures, { programs: string }>({
 /** Stops the test's own programs and the host, and gives what outlived them, which is then killed. */
 export async function endProcesses(sandbox: Sandbox, holdfast: Holdfast) {
   for (const program of sandbox.programs) program.child.kill();
-  if (sandbox.processes().length) {
-    holdfast.spawn(["host", "stop", "--force"], { cwd: sandbox.root });
-  }
   const deadline = Date.now() + 20_000;
+  let stop: Program | undefined;
   const left = await until(
-    () => sandbox.processes(),
+    () => {
+      // A host that one of those programs had only just started does not listen yet, and so is not found at once.
+      const missed = !stop || stop.result?.stdout.includes("false");
+      if (missed && sandbox.processes().some(({ command }) => command.endsWith(" host run"))) {
+        stop = holdfast.spawn(["host", "stop", "--force", "--json"], { cwd: sandbox.root });
+      }
+      return sandbox.processes();
+    },
     (processes) => processes.length === 0 || Date.now() > deadline,
     Infinity,
   );

@@ -22,7 +22,9 @@ export class Job {
 
   /** Looked up from outside, since Codex runs its commands in a pid namespace. */
   get pid() {
-    return processesOf(this.#root).find(({ command }) => command === `/bin/bash ${this.command}`)?.pid;
+    const named = processesOf(this.#root).filter(({ command }) => command === `/bin/bash ${this.command}`);
+    // A child has the script's name until it becomes `sleep`, and a lower id once the ids have wrapped.
+    return named.find(({ parent }) => named.every(({ pid }) => pid !== parent))?.pid;
   }
 
   get running() {

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, renameSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, resolve } from "node:path";
 import { agentConfigs, agents, agentVariables, type Agent } from "./agents.ts";
@@ -40,7 +40,8 @@ export class Sandbox {
   /** Merges these into settings.toml. `undefined` removes a key or a table. */
   settings(changes: object) {
     this.#settings = merged(this.#settings, changes);
-    this.write(`${this.data}/settings.toml`, toml(this.#settings));
+    // In one step, since a running host may read the file at any moment.
+    renameSync(this.write(`${this.root}/settings.toml`, toml(this.#settings)), `${this.data}/settings.toml`);
   }
 
   /** Makes the agent's id stand for this version and protocol. */

@@ -29,15 +29,19 @@ export class Session {
     return this.until(({ hold, tasks }) => hold.holding && tasks.filter(live).length === count);
   }
 
+  /** Waits until the session holds with no continuation under way, so that a plain Stop means Stop waiting. */
+  waiting() {
+    return this.until(({ stops }) => stops[0]?.scope === "waiting");
+  }
+
   settled() {
     return this.until(({ session }) => !["queued", "running"].includes(session.status));
   }
 
-  /** Waits until the agent has said these words. */
-  says(words: string) {
-    return this.until(({ messages }) =>
-      messages.some(({ role, text }) => role === "assistant" && text.includes(words)),
-    );
+  /** Waits until the agent has said these words. `show` reads the state before the rows, so it is asked once more. */
+  async says(words: string) {
+    await this.until(({ messages }) => messages.some(({ role, text }) => role === "assistant" && text.includes(words)));
+    return this.show();
   }
 
   /** Waits until this many requests are open, and gives them. */

@@ -1,7 +1,7 @@
 import { createServer, type Socket } from "node:net";
-import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { commandLine } from "../agents.ts";
+import { onLines } from "../lines.ts";
 import { until } from "../wait.ts";
 import { FakeSession } from "./session.ts";
 
@@ -121,10 +121,7 @@ export class FakeAgent {
 
   #attend(socket: Socket) {
     const process = new FakeProcess(socket);
-    const lines = createInterface({ input: socket });
-    // Tests kill the agent, which resets its socket.
-    for (const source of [lines, socket]) source.on("error", () => socket.destroy());
-    lines.on("line", async (line) => {
+    onLines(socket, async (line) => {
       const frame = JSON.parse(line);
       if (frame.pid) return void (process.pid = frame.pid);
       this.received.push(frame);

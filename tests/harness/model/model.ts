@@ -26,7 +26,8 @@ export class Model {
   /** Addresses beyond loopback that something tried to reach. */
   refused: string[] = [];
   #scripts: Script[] = [];
-  #server = createServer((request, response) => this.#serve(request, response));
+  // An idle connection is never closed, since an agent may be reusing it at that very moment.
+  #server = createServer({ keepAliveTimeout: 0 }, (request, response) => this.#serve(request, response));
 
   static async start() {
     const model = new Model();
