@@ -11,7 +11,9 @@ export class Repository {
 
   constructor(sandbox: Sandbox) {
     this.#sandbox = sandbox;
-    sandbox.write(`${sandbox.home}/.gitconfig`, "[user]\nname = Test\nemail = test@example.com\n");
+    // Git's upkeep after a commit or a push detaches itself, and would write in the repository behind the test's back.
+    const noUpkeep = "[maintenance]\nauto = false\n[receive]\nautogc = false\n";
+    sandbox.write(`${sandbox.home}/.gitconfig`, `[user]\nname = Test\nemail = test@example.com\n${noUpkeep}`);
     sandbox.write("cart.js", CART);
     sandbox.write("README.md", "# Shop\n");
     this.sh(`git init -qb main; git add -A; git commit -qm First

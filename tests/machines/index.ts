@@ -71,6 +71,7 @@ export async function leaveUnsent(holdfast, machines: Machines, text: string) {
   const server = await machines.add("gpu");
   const session = await startOn(holdfast, server, "Hello");
   await session.settled();
+  await server.copiedWhole(session.id);
   server.cut();
   await machines.link("gpu", "down");
   await session.send(text);

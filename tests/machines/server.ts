@@ -29,6 +29,7 @@ export class Server {
   /** The program as someone at that machine would run it. */
   holdfast: Holdfast;
   port = 0;
+  #here: Holdfast;
   #local: Sandbox;
   #state: "plugged" | "cut" | "frozen" = "plugged";
   #sockets = new Set<Socket>();
@@ -36,6 +37,7 @@ export class Server {
 
   constructor(name: string, local: Holdfast, modelUrl: string) {
     this.name = name;
+    this.#here = local;
     this.#local = local.sandbox;
     this.sandbox = new Sandbox(modelUrl);
     this.holdfast = new Holdfast(local.program, this.sandbox);
@@ -61,10 +63,7 @@ export class Server {
     sandbox.write(`${root}/authorized_keys`, this.#local.read("../ssh/key.pub"));
     const hostKey = makeKey(`${root}/host_key`);
 
-    const { server: probe, port } = await listening();
-    await once(probe.close(), "close");
     const config = [
-      `ListenAddress 127.0.0.1:${port}`,
       `HostKey ${root}/host_key`,
       `AuthorizedKeysFile ${root}/authorized_keys`,
       `ForceCommand ${root}/login`,
@@ -74,9 +73,9 @@ export class Server {
     // An sshd that runs as root insists on this folder, which is otherwise made by its service.
     if (process.getuid?.() === 0) mkdirSync("/run/sshd", { recursive: true, mode: 0o755 });
     const file = sandbox.write(`${root}/sshd_config`, config.join("\n"));
-    await sandbox.spawn(findOnPath("sshd") ?? "/usr/sbin/sshd", ["-D", "-e", "-f", file]).prints("Server listening");
+    const port = await until(() => this.#startSshd(file));
 
-    this.port = (await listening(this.#cable.on("connection", (socket) => this.#carry(socket, port)))).port;
+    this.port = (await listening(this.#cable.on("connection", (socket) => this.#carry(socket, port!)))).port;
     this.#local.write(`../ssh/${this.name}.known`, `[127.0.0.1]:${this.port} ${hostKey}`);
     const entry = `HostName 127.0.0.1\nPort ${this.port}\nUser ${userInfo().username}`;
     const known = `UserKnownHostsFile ${this.#local.root}/ssh/${this.name}.known`;
@@ -165,13 +164,17 @@ export class Server {
 
   /** Waits until this host has stored the session as it is now. */
   async copiedWhole(id: string) {
-    const { state } = await this.holdfast.session(id).call("get_session");
+    // An idle host would leave with the copy as it is.
+    await this.#here.api();
     const query = `SELECT detail -> '$.state.session' FROM copies WHERE session_id = '${id}'`;
     const read = () =>
       execFileSync("sqlite3", ["-readonly", "-cmd", ".timeout 5000", `${this.#local.data}/holdfast.db`, query], {
         encoding: "utf8",
       });
-    await until(read, (copy) => copy.trim() === JSON.stringify(state.session));
+    await until(
+      async () => [JSON.stringify((await this.holdfast.session(id).state()).session), read().trim()],
+      ([theirs, copy]) => copy === theirs,
+    );
   }
 
   answers() {
@@ -182,6 +185,16 @@ export class Server {
     this.cut();
     this.#cable.close();
     this.holdfast.disconnect();
+  }
+
+  /** Gives the port, or null if something else took it between the choice and sshd's start. sshd cannot choose one. */
+  async #startSshd(config: string) {
+    const { server: probe, port } = await listening();
+    await once(probe.close(), "close");
+    const args = ["-D", "-e", "-f", config, "-o", `ListenAddress=127.0.0.1:${port}`];
+    const sshd = this.sandbox.spawn(findOnPath("sshd") ?? "/usr/sbin/sshd", args);
+    await sshd.prints(/Server listening|Address already in use/);
+    return sshd.stderr.includes("Server listening") ? port : null;
   }
 
   #frames() {
