@@ -141,7 +141,7 @@ test("on_complete is ended at its time limit with all that it started, and a fai
   fake,
 }) => {
   const slow = sandbox.job("slow");
-  sandbox.settings({ hooks: { on_complete: `${slow.command} & wait`, time_limit: "500ms" } });
+  sandbox.settings({ hooks: { on_complete: `${slow.command} & wait`, time_limit: "5s" } });
   fake.on("Hi", (agent) => agent.say("Hello."));
   const session = await holdfast.start("Hi", FAKE);
   expect((await session.settled()).session.status).toBe("completed");
@@ -149,7 +149,7 @@ test("on_complete is ended at its time limit with all that it started, and a fai
   sandbox.settings({ hooks: { on_complete: "printf '\\033[31mLint failed\\033[0m' >&2; exit 3", time_limit: "1m" } });
   await holdfast.ok("send", session.id, "Hi");
   expect(await notices(session)).toEqual([
-    "The on_complete command was ended at its time limit of 500ms.",
+    "The on_complete command was ended at its time limit of 5s.",
     "The on_complete command failed with exit 3.\nLint failed",
   ]);
 });

@@ -8,8 +8,12 @@ test("the demo holds for a real command, continues by itself, asks, and changes 
   sandbox,
 }) => {
   sandbox.write("notes.md", "");
+  // The build's seconds pass only once its hold has been seen.
+  sandbox.write("../bin/sleep", "#!/bin/sh\nuntil [ -e ../seen ]; do /bin/sleep 0.1; done\n", 0o755);
+  sandbox.env.PATH = `${sandbox.root}/bin:${sandbox.env.PATH}`;
   const program = holdfast.spawn(["run", "--agent", "demo", "Build for 3 seconds"]);
   await program.prints("Waiting on background task (1)");
+  sandbox.write("../seen", "");
   const session = holdfast.session((await holdfast.json("list"))[0].id);
   await session.answer();
   const { status, stdout } = await program.exited;

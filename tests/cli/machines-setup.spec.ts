@@ -4,8 +4,10 @@ import { makeKey, startOn, test } from "../machines/index.ts";
 
 test("a machine is added by its destination, and its sessions join the one list", async ({ holdfast, machines }) => {
   const here = await holdfast.start("Work here", { agent: "fake" });
+  await here.settled();
   const server = await machines.prepare("gpu");
   const earlier = await server.holdfast.start("Started at its own keyboard", { agent: "fake" });
+  await earlier.settled();
   expect((await holdfast.cli("machines", "add", "gpu", "gpu")).stderr).toContain("gpu is connected");
 
   const run = await holdfast.cli("run", "--on", "gpu", "--agent", "fake", "Work there");
@@ -91,6 +93,7 @@ test("a destination that begins with a dash is never taken as an option", async 
   expect(await holdfast.json("machines")).toEqual([]);
   expect(sandbox.has("ran")).toBe(false);
 
+  await holdfast.api();
   await machines.add("gpu");
   expect(sandbox.processes().find(({ command }) => command.includes("BatchMode"))?.command).toContain(" -- gpu ");
   expect((await holdfast.cli("machines", "add", "gpu", "gpu")).stderr).toContain("called gpu already");
@@ -142,8 +145,10 @@ test("--on reaches that machine's agents", async ({ holdfast, machines, fake }) 
 });
 
 test("both hosts leave when they are idle, and no ssh stays behind", async ({ holdfast, sandbox, machines }) => {
-  const server = await machines.add("gpu");
-  const pids = [(await holdfast.json("host", "status")).pid, (await server.holdfast.json("host", "status")).pid];
+  const here = await holdfast.api();
+  const there = await (await machines.add("gpu")).holdfast.api();
+  const pids = [here.hostPid, there.hostPid];
+  for (const client of [here, there]) client.close();
   await until(() => !pids.some(isAlive));
   expect(sandbox.processes()).toEqual([]);
 });

@@ -115,6 +115,7 @@ test.describe("the exit status", () => {
       });
       const program = run(holdfast, "Start");
       await program.prints(during === "turn" ? "[live]" : "Waiting on background task");
+      await (await onlySession(holdfast)).task("Run the build");
       await holdfast.killHost();
       const result = await program.exited;
       expect(result).toMatchObject({ status, stdout: "Started.\n" });

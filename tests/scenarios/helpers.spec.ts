@@ -33,9 +33,9 @@ for (const agent of currentClaudes) {
       const { session, search, task } = await startHelper({ holdfast, sandbox, model }, agent);
       const view = await session.view(task.id);
       await view.until(({ rows }) => card(rows, search.command));
-      expect(view.state.hold.tasks).toMatchObject([
-        { kind: "helper", progress: expect.stringMatching(/Scan|search\.sh/) },
-      ]);
+      await expect
+        .poll(() => view.state.hold.tasks)
+        .toMatchObject([{ kind: "helper", progress: expect.stringMatching(/Scan|search\.sh/) }]);
 
       search.finish();
       const shown = await session.settled();
@@ -84,6 +84,7 @@ for (const agent of currentClaudes) {
       watch.finish();
       const shown = await session.says("The disk has filled up.");
       expect(reply(shown, "The disk has filled up.").acpOrigin).toMatch(/^background-continuation/);
+      await session.waiting();
       await session.holding();
 
       // On v1 a monitor has no Stop of its own.

@@ -34,8 +34,9 @@ test("with nothing to wait for, a session settles without any grace", async ({ h
 
 test("an agent that has not said it is idle keeps the hold open", async ({ fakeHold }) => {
   const { session, agent } = await fakeHold();
-  agent.endTask("build");
+  // In the other order, the word would have to arrive within the short grace.
   agent.state("running");
+  agent.endTask("build");
   await session.task("Run the build", "completed");
   // Another session's whole hold passes meanwhile, with the same timers.
   const other = await fakeHold();
@@ -59,7 +60,9 @@ test("a late update reopens a settled session as a continuation", async ({ holdf
   const shown = await session.settled();
   expect(reply(shown, "One more thing.").acpOrigin).toBe("background-continuation");
   expect(outcomes(shown)).toEqual(["completed"]);
-  expect(view.eventsOf("session-status-changed").map(({ session }) => session.status)).toContain("running");
+  await expect
+    .poll(() => view.eventsOf("session-status-changed").map(({ session }) => session.status))
+    .toContain("running");
 });
 
 test("a continuation reads Thinking and offers Stop reply, then the wait resumes", async ({ holdOn, model }) => {

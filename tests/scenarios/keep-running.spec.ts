@@ -18,10 +18,12 @@ test("a dev server that is kept running outlives the hold, the cap and the warm 
   await (await holdfast.start("Say hello")).settled();
   await expect.poll(() => holdfast.agentPids()).toEqual(holder);
   expect(jobs[0].running).toBe(true);
-  expect((await session.state()).hold).toMatchObject({
-    holding: false,
-    tasks: [{ name: "Serve the app", keepRunning: true, url: "http://localhost:5173/" }],
-  });
+  await expect
+    .poll(async () => (await session.state()).hold)
+    .toMatchObject({
+      holding: false,
+      tasks: [{ name: "Serve the app", keepRunning: true, url: "http://localhost:5173/" }],
+    });
 
   await holdfast.ok("stop", session.id, "--task", taskId);
   await jobs[0].ended();
@@ -47,6 +49,8 @@ test("Stop waiting on a helper beside a kept server starts no new work", async (
   model.on("Start the work", ...steps, "It is under way.");
   model.on("Look through the logs", shell(search.command), "Found it.");
   model.afterTask("Search the logs", shell("touch carried-on"), "I did it myself.");
+  // With no script of its own, this prompt would get the reply that the cancelled continuation had not yet had.
+  model.on("Say hello", "Hello.");
   const session = await holdfast.start("Start the work");
   await session.holding(2);
   await search.started();

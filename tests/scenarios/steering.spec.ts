@@ -237,7 +237,7 @@ for (const agent of currentClaudes) {
   }) => {
     const build = sandbox.job("build");
     model.on("Build it", shell(build.command), "Built.");
-    model.on("Change of plan", "Understood.");
+    model.on("Change of plan", [gate(), "Understood."]);
     const session = await holdfast.start("Build it", { agent });
     await build.started();
     await session.send("Change of plan", "now");
