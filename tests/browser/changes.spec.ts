@@ -39,13 +39,13 @@ test("a turn's footer opens its files, unified and split, with renames and binar
   await expect(toggle(page, "Changes")).toHaveText(/\+1\s+−2/);
   await expect(page.locator("header")).toContainText("project · main");
   const [removed, added] = [panel(page).getByText("const line2 = 2;"), panel(page).getByText("<b>safe</b>")];
-  const below = async () => (await added.boundingBox())!.y - (await removed.boundingBox())!.y;
-  await expect.poll(below).toBeGreaterThan(10);
+  // A line has no box for the moment in which it gets its colours.
+  const top = async (line) => (await line.boundingBox())?.y ?? NaN;
+  const below = async (upper, lower) => (await top(lower)) - (await top(upper));
+  await expect.poll(() => below(removed, added)).toBeGreaterThan(10);
   await expectAccessible(page);
   await button(panel(page), "Split").click();
-  await expect
-    .poll(async () => (await button(page, "Comment on line 2").boundingBox())!.y)
-    .toBe((await button(page, "Comment on removed line 2").boundingBox())!.y);
+  await expect.poll(() => below(button(page, "Comment on removed line 2"), button(page, "Comment on line 2"))).toBe(0);
 
   await file(page, "README.md").click();
   await expect(panel(page)).toContainText("README.md → docs/README.md");
@@ -109,10 +109,12 @@ test("undo marks what the agent did not report, names a conflict, and can be tak
   await button(panel(page), "Take back").click();
   await button(dialog(page), "Undo").click();
   await expect.poll(() => sandbox.peek("cart.js")).toBe(FIXED);
+  await expect(dialog(page)).toBeHidden();
   await panel(page).getByRole("combobox").selectOption("turn 1");
   await button(panel(page), "Undo this file").click();
   await button(dialog(page), "Undo").click();
   await expect.poll(() => sandbox.peek("cart.js")).toBe(CART);
+  await expect(dialog(page)).toBeHidden();
   expect(sandbox.has("logo.png")).toBe(true);
 });
 
@@ -202,6 +204,7 @@ test("Edit and retry takes the chat and the files back, and keeps the old chat",
   expect(JSON.stringify(model.requests.at(-1))).not.toContain("Paint it red");
   await session.says("It is red.");
 
+  await holdfast.session(page.url().split("/").at(-1)!).settled();
   await holdfast.ok("delete", session.id);
   git.sh("git gc -q --prune=now");
   await transcript(page).getByRole("button", { name: "1 file changed" }).first().click();

@@ -88,6 +88,7 @@ test("files are picked, dropped and pasted, previewed, removed and sent", async 
   const faults = faultsOf(page);
   await ready(page, holdfast);
   await pick(page, "shot.png", png());
+  await expect(button(page, "Remove shot.png")).toBeVisible();
   for (const [type, name] of [
     ["drop", "dropped.txt"],
     ["paste", "pasted.txt"],
@@ -116,7 +117,7 @@ test("files are picked, dropped and pasted, previewed, removed and sent", async 
     .toMatchObject([{ type: "image", data: png().toString("base64") }, { name: "pasted.txt" }]);
   await expect(chips(page)).toHaveCount(0);
   await expect(transcript(page).locator("img")).toHaveJSProperty("naturalWidth", 48);
-  expect(uploads(sandbox).sort()).toEqual(["pasted.txt", "shot.png"]);
+  await expect.poll(() => uploads(sandbox).sort()).toEqual(["pasted.txt", "shot.png"]);
   expect(faults).toEqual([]);
 });
 

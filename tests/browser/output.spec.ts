@@ -1,5 +1,5 @@
 import { expect, gate, test } from "../harness/index.ts";
-import { button, open, taskRow, transcript } from "./view.ts";
+import { button, copyWith, open, taskRow, transcript } from "./view.ts";
 
 const lines = (from: number, to: number) =>
   Array.from({ length: to - from }, (_, at) => `line ${from + at}\n`).join("");
@@ -13,7 +13,6 @@ async function watchBuild(page, holdfast, fake) {
 }
 
 test("a card streams its last 20 lines in colour, and Show all follows the rest", async ({ page, holdfast, fake }) => {
-  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
   const { agent, card } = await watchBuild(page, holdfast, fake);
   agent.output("build", `${lines(0, 100)}10%\r99%\n\x1b[31mFAILED\x1b[0m\n`);
   await expect(card.getByText("FAILED")).toHaveAttribute("style", /--ansi-1\)/);
@@ -22,14 +21,14 @@ test("a card streams its last 20 lines in colour, and Show all follows the rest"
   await expect(card.getByText("live", { exact: true })).toBeVisible();
 
   await button(card, "Show all").click();
+  // The last lines stand in until the whole output has been read.
+  await expect(card.getByText("line 81")).toBeAttached();
   agent.output("build", "one more\n");
   await expect(card.getByText("one more")).toBeVisible();
   await card.getByRole("group", { name: "Whole output" }).press("Home");
   await expect(card.getByText("line 0", { exact: true })).toBeInViewport();
 
-  await button(card, "Copy output").click();
-  await expect(button(card, "Copied")).toBeVisible();
-  expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(`${lines(0, 100)}99%\nFAILED\none more\n`);
+  expect(await copyWith(button(card, "Copy output"))).toBe(`${lines(0, 100)}99%\nFAILED\none more\n`);
 });
 
 test("a task's output opens from the tray, and stays open when the task ends", async ({ page, holdfast, fake }) => {
@@ -44,7 +43,6 @@ test("a task's output opens from the tray, and stays open when the task ends", a
 });
 
 test("a flood of output leaves the window usable, and the gap is marked", async ({ page, holdfast, fake }) => {
-  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
   const { agent, card } = await watchBuild(page, holdfast, fake);
   agent.output("build", lines(0, 30));
   await button(card, "Show all").click();
@@ -54,11 +52,7 @@ test("a flood of output leaves the window usable, and the gap is marked", async 
   await expect(card.getByText("all done")).toBeVisible();
   expect(await card.locator("*").count()).toBeLessThan(1000);
 
-  await button(card, "Copy output").click();
-  await expect(button(card, "Copied")).toBeVisible();
-  expect(await page.evaluate(async () => /^\[[\d.]+ MB left out\]$/m.test(await navigator.clipboard.readText()))).toBe(
-    true,
-  );
+  expect(/^\[[\d.]+ MB left out\]$/m.test(await copyWith(button(card, "Copy output")))).toBe(true);
   await button(page, "Stop Run the build").click();
   await expect(card.getByText("stopped", { exact: true })).toBeVisible();
 });

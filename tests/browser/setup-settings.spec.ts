@@ -1,4 +1,5 @@
-import { expect, test } from "../harness/index.ts";
+import { expect, test, until } from "../harness/index.ts";
+import { secondView } from "./view.ts";
 
 async function openSettings(page, url: string) {
   await page.goto(url);
@@ -36,11 +37,9 @@ test("every setting is saved to the file as it is changed", async ({ page, holdf
   await expect(field("Longest wait")).toHaveValue("24h");
 });
 
-test("the theme applies at once, in every view", async ({ page, context, holdfast }) => {
-  const { url } = await holdfast.serve();
-  const other = await context.newPage();
-  await other.goto(url);
-  await openSettings(page, url);
+test("the theme applies at once, in every view", async ({ page, holdfast }) => {
+  await openSettings(page, (await holdfast.serve()).url);
+  const other = await secondView(page);
   await page.getByRole("combobox", { name: "Theme" }).selectOption("Dark");
   for (const view of [page, other]) await expect(view.locator("body")).toHaveCSS("background-color", "rgb(23, 24, 28)");
   await page.getByRole("combobox", { name: "Theme" }).selectOption("Follow the system");
@@ -58,7 +57,13 @@ test("a value that is refused stays in its field, with the reason", async ({ pag
 
 test("a mistake in the file takes the place of the form until it is mended", async ({ page, holdfast, sandbox }) => {
   const file = sandbox.write(`${sandbox.data}/settings.toml`, '\nthem = "dark"\n');
+  // The screen reads the file as it opens. A late read would find it mended, and leave no button to press.
+  let reads = 0;
+  page.on("websocket", (socket) =>
+    socket.on("framereceived", ({ payload }) => (reads += Number(/"type":"reply".*"settingsPath"/.test(payload)))),
+  );
   await openSettings(page, (await holdfast.serve()).url);
+  await until(() => reads);
   await expect(page.getByRole("main").getByRole("alert")).toContainText(`${file}, line 2: unknown setting \`them\``);
   await expect(page.getByRole("combobox")).toHaveCount(0);
   sandbox.write(file, 'theme = "dark"\n');

@@ -1,4 +1,4 @@
-import { expect, gate, test } from "../harness/index.ts";
+import { expect, gate, test, until } from "../harness/index.ts";
 import { button, open, region, secondView, send, transcript } from "./view.ts";
 
 /** The prompts, and how each turn's footer ends it. */
@@ -72,6 +72,7 @@ test("a Send now while a Stop takes effect begins a new turn", async ({ page, ho
   fake.handle("session/cancel", () => {});
   const { reads, end } = await midReply({ page, holdfast, fake });
   await page.keyboard.press("Escape");
+  await until(() => fake.calls("session/cancel").length);
   await send(page, "Use Rust", "Control+Enter");
   end.open();
   await reads(["You: Write it", "You stopped after", "You: Use Rust", "ended"], 2);

@@ -1,6 +1,6 @@
 import AxeBuilder from "@axe-core/playwright";
 import type { Locator, Page } from "@playwright/test";
-import { expect } from "../harness/index.ts";
+import { expect, until } from "../harness/index.ts";
 
 export const button = (place: Page | Locator, name: string) => place.getByRole("button", { name, exact: true });
 export const region = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
@@ -22,9 +22,12 @@ export async function open(page: Page, holdfast, session?: { id: string }) {
   return served;
 }
 
+/** In a window of its own: behind another tab, the first view would be drawn only once a second. */
 export async function secondView(page: Page) {
-  const other = await page.context().newPage();
-  await other.goto(page.url());
+  const [other] = await Promise.all([
+    page.context().waitForEvent("page"),
+    page.evaluate(() => void window.open(location.href, "_blank", "popup,noopener")),
+  ]);
   return other;
 }
 
@@ -39,14 +42,30 @@ export async function send(page: Page, text: string, key = "Enter") {
   await expect(messageBox(page)).toHaveValue("");
 }
 
+/** Clicks a Copy button, and gives what it copied. It says "Copied" for only a moment, so its names are recorded. */
+export async function copyWith(target: Locator) {
+  const page = target.page();
+  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  const names = await target.evaluateHandle((element) => {
+    const seen: (string | null)[] = [];
+    new MutationObserver(() => seen.push(element.ariaLabel)).observe(element, { attributeFilter: ["aria-label"] });
+    return seen;
+  });
+  await target.click();
+  await expect.poll(() => names.jsonValue()).toContain("Copied");
+  return page.evaluate(() => navigator.clipboard.readText());
+}
+
 /** Puts the page's socket in the test's hands. Call it before the page opens. */
 export async function cable(page: Page) {
   const line = {
     plugged: true,
     /** Frames from the host are held back while this is set. */
-    held: null as (() => void)[] | null,
+    held: null as { text: string; deliver: () => void }[] | null,
+    /** Waits until a frame with this in it is among them. */
+    holds: (words: string) => until(() => line.held?.some(({ text }) => text.includes(words))),
     release() {
-      for (const deliver of line.held ?? []) deliver();
+      for (const { deliver } of line.held ?? []) deliver();
       line.held = null;
     },
     drop: () => {},
@@ -54,7 +73,11 @@ export async function cable(page: Page) {
   await page.routeWebSocket("**/socket", (socket) => {
     if (!line.plugged) return socket.close();
     const server = socket.connectToServer();
-    server.onMessage((frame) => (line.held ? line.held.push(() => socket.send(frame)) : socket.send(frame)));
+    server.onMessage((frame) => {
+      const deliver = () => socket.send(frame);
+      if (line.held) line.held.push({ text: String(frame), deliver });
+      else deliver();
+    });
     line.drop = () => void Promise.all([socket.close(), server.close()]);
   });
   return line;
@@ -69,6 +92,9 @@ export function faultsOf(page: Page) {
 }
 
 export async function expectAccessible(page: Page) {
+  await page.evaluate(() =>
+    Promise.allSettled(document.getAnimations().map(({ finished }) => finished)).then(() => {}),
+  );
   for (const colorScheme of ["light", "dark"] as const) {
     await page.emulateMedia({ colorScheme });
     const { violations } = await new AxeBuilder({ page }).analyze();

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { crc32, deflateSync } from "node:zlib";
 
 /** A square of teal. */
@@ -25,7 +25,17 @@ export const longText = () =>
 /** The names of the uploads in the data folder. */
 export function uploads({ data }) {
   const folder = `${data}/attachments`;
-  return existsSync(folder) ? readdirSync(folder).flatMap((id) => readdirSync(`${folder}/${id}`)) : [];
+  return namesIn(folder).flatMap((id) => namesIn(`${folder}/${id}`));
+}
+
+/** An upload can be discarded between the two listings. */
+function namesIn(folder: string) {
+  try {
+    return readdirSync(folder);
+  } catch (error) {
+    if (error.code === "ENOENT") return [];
+    throw error;
+  }
 }
 
 /** The blocks of the latest prompt that the fake agent got. */
