@@ -19,6 +19,7 @@ test("a session that is not in front raises a notification, as plain text", asyn
   await app.click("In front");
   await app.shows("Waiting on background task (1)");
   await desktop.focus((await desktop.windows(1))[0]);
+  await app.hasFocus();
 
   void front.agent.ask("Seen already?");
   await app.shows("Seen already?");
@@ -34,6 +35,7 @@ test("a session that is not in front raises a notification, as plain text", asyn
   await front.session.answer();
   await app.inNewWindow(() => app.invoke("open_window", { sessionId: null }));
   await desktop.focus((await desktop.windows(2))[1]);
+  await app.hasFocus();
   void front.agent.ask("And now?");
   await until(() => desktop.notifications.some(({ body }) => body.includes("And now?")));
 });
@@ -75,11 +77,11 @@ test("quitting with work running can be cancelled, or stop the work", async ({ d
 
 test("with no work it quits at once, and comes back at the same size and place", async ({ desktop }) => {
   const first = desktop.run();
-  const [{ id }] = await desktop.windows(1);
+  const [{ id, x }] = await desktop.windows(1);
   await desktop.tool("wmctrl", "-ir", id, "-e", "0,200,150,700,500");
   const [moved] = await until(
     () => desktop.windows(1),
-    ([{ width }]) => width === 700,
+    ([now]) => now.width === 700 && now.x !== x,
   );
   await desktop.close(moved);
   expect((await first.exited).status).toBe(0);
@@ -97,7 +99,8 @@ test("a second launch opens a window in the first, unless it has its own data fo
   await desktop.windows(1);
   expect((await desktop.run().exited).status).toBe(0);
   await desktop.windows(2);
-  expect(desktop.pids).toHaveLength(1);
+  // A child that the app is starting has the same command for a moment.
+  await expect.poll(() => desktop.pids).toHaveLength(1);
 
   const env = { HOLDFAST_HOME: `${sandbox.root}/other` };
   const other = desktop.run(env);
@@ -119,7 +122,7 @@ test("the window survives a reload and the death of the host, and says what ende
 
   await holdfast.killHost();
   await app.shows((await session.settled()).nudge.text);
-  expect(await app.text()).not.toContain("Waiting on background task");
+  await expect.poll(() => app.text()).not.toContain("Waiting on background task");
 });
 
 test("the three named commands reach the host", async ({ desktop, holdfast, fake }) => {
@@ -163,8 +166,8 @@ test("the native clipboard's image and the folder dialog reach the page", async 
   const app = await desktop.launch();
   expect(await app.invoke("read_clipboard_image")).toBeNull();
   const icon = `${import.meta.dirname}/../../src-tauri/app/icons/128x128.png`;
-  sandbox.spawn("xclip", ["-quiet", "-selection", "clipboard", "-target", "image/png", icon]);
-  const pasted = Buffer.from(await until(() => app.invoke("read_clipboard_image")), "base64");
+  await desktop.copy("image/png", icon);
+  const pasted = Buffer.from(await app.invoke("read_clipboard_image"), "base64");
   // The signature, the width and the height.
   expect(pasted.subarray(0, 24)).toEqual(readFileSync(icon).subarray(0, 24));
 

@@ -17,5 +17,6 @@ test("a turn that the app started is reviewed and undone in the real window", as
   await app.shows("Restore", "dialog");
   await app.click("Undo");
   await until(() => sandbox.peek("cart.js") === CART);
+  await app.shows("You undid the changes");
   expect(git.sh("git status --porcelain")).toBe("");
 });

@@ -13,6 +13,7 @@ async function inSession({ desktop, holdfast }) {
   await app.click("Hello");
   await app.shows("Hello", '[aria-label="Transcript"]');
   await desktop.focus((await desktop.windows(1))[0]);
+  await app.hasFocus();
   return { app, session };
 }
 
@@ -24,8 +25,7 @@ test("a PNG and 5 MB of text on the real clipboard each become one attachment", 
 }) => {
   const { app } = await inSession({ desktop, holdfast });
   const paste = async (type: string, content: string | Buffer) => {
-    const file = sandbox.write(`${sandbox.tmp}/clipboard`, content);
-    await sandbox.spawn("xclip", ["-quiet", "-selection", "clipboard", "-t", type, file]).prints("Waiting");
+    await desktop.copy(type, sandbox.write(`${sandbox.tmp}/clipboard`, content));
     await desktop.tool("xdotool", "key", "ctrl+v");
   };
   await paste("image/png", png());

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { createServer, type AddressInfo } from "node:net";
-import { test as base, until } from "../harness/index.ts";
+import { test as base, kill, until } from "../harness/index.ts";
 import type { Program } from "../harness/program.ts";
 import type { Sandbox } from "../harness/sandbox.ts";
 import { App } from "./webdriver.ts";
@@ -22,6 +22,7 @@ export class Desktop {
   #binary: string;
   #notifications!: Program;
   #driver?: Program;
+  #clipboard?: Program;
 
   constructor(sandbox: Sandbox, binary: string) {
     this.#sandbox = sandbox;
@@ -39,6 +40,8 @@ export class Desktop {
       "-nolisten",
       "tcp",
       "-noreset",
+      // A key that a busy machine is slow to release must not repeat.
+      "-r",
       ...displayOptions,
     ]);
     const config = sandbox.write(`${sandbox.root}/bus.conf`, busConfig(`${sandbox.root}/bus`));
@@ -64,6 +67,7 @@ export class Desktop {
     const url = `http://127.0.0.1:${port}`;
     await until(() => fetch(`${url}/status`).then(Boolean, () => false));
     this.app = await App.launch(url, this.#binary);
+    await this.windows(1);
     await this.app.shows("New session");
     return this.app;
   }
@@ -80,7 +84,9 @@ export class Desktop {
   /** Waits until this many windows are open, dialogs included, and gives them oldest first. */
   async windows(count: number) {
     const list = async () => {
-      const { stdout } = await this.#sandbox.spawn("wmctrl", ["-lG"]).exited;
+      const { status, stdout } = await this.#sandbox.spawn("wmctrl", ["-lG"]).exited;
+      // It gives up halfway when a window closes under it.
+      if (status !== 0) return [];
       return [...stdout.matchAll(/^(\w+) +\S+ +(\S+) +(\S+) +(\d+) +(\d+) +\S+ (.*)$/gm)].map(
         ([, id, x, y, width, height, title]) => ({ id, x: +x, y: +y, width: +width, height: +height, title }),
       );
@@ -102,6 +108,14 @@ export class Desktop {
     await this.focus(dialog);
     const [x, y] = [(dialog.width * (button - 0.5)) / of, dialog.height - 15].map(Math.round).map(String);
     await this.tool("xdotool", "mousemove", "--window", dialog.id, x, y, "click", "1");
+  }
+
+  /** Returns once the display knows that the clipboard has this file in it. */
+  async copy(type: string, file: string) {
+    await this.#clipboard?.kill();
+    const xclip = (...args: string[]) => this.#sandbox.spawn("xclip", ["-selection", "clipboard", ...args]);
+    this.#clipboard = xclip("-quiet", "-target", type, file);
+    await until(async () => (await xclip("-out", "-target", "TARGETS").exited).stdout.includes(type));
   }
 
   /** The title and body of each notification that went over the bus. */
@@ -136,7 +150,7 @@ export const test = base.extend<{ desktop: Desktop }>({
       await desktop.app?.screenshot().then(keep, (error) => console.warn(`No screenshot: ${error.message}`));
     }
     // The app would start a new host after the sandbox has stopped this one.
-    for (const pid of desktop.pids) process.kill(pid);
+    for (const pid of desktop.pids) kill(pid, "SIGTERM");
     await until(() => desktop.pids.length === 0);
   },
 });

@@ -2,6 +2,31 @@ import { until } from "../harness/index.ts";
 
 const ELEMENT = "element-6066-11e4-a52e-4f735466cecf";
 
+/** How the driver says that the page was loading, or that an element was replaced or covered just then. */
+const PASSING = /stale element|no such frame|unload event|click intercepted|not interactable/;
+
+const unlessPassing =
+  <T>(instead: T) =>
+  (error: Error) => {
+    if (!PASSING.test(error.message)) throw error;
+    console.warn(`Trying again after ${error.message}`);
+    return instead;
+  };
+
+/** In the page. The driver clicks a place, from which the control may have moved: such a click must do nothing else. */
+function aimAt(control) {
+  window.clickLanded = false;
+  const judge = (event) => {
+    window.clickLanded = [control, ...(control.labels ?? [])].some((part) => part.contains(event.target));
+    if (window.clickLanded) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  window.aiming?.abort();
+  window.aiming = new AbortController();
+  addEventListener("click", judge, { capture: true, once: true, signal: window.aiming.signal });
+}
+
 /** One run of the app under WebKitWebDriver. Commands go to its current window. */
 export class App {
   #url: string;
@@ -33,14 +58,25 @@ export class App {
 
   shows(wanted: string, selector?: string) {
     return until(
-      () => this.text(selector),
+      () => this.text(selector).catch(unlessPassing("")),
       (text) => text.includes(wanted),
     );
   }
 
+  /** Waits until the page has learnt that its window is the active one. */
+  async hasFocus() {
+    await until(() => this.evaluate(() => document.hasFocus()));
+  }
+
   /** Clicks the control with this accessible name, once there is one. */
   async click(name: string) {
-    await this.#command("POST", `/element/${await this.#control(name)}/click`, {});
+    const attempt = async () => {
+      const element = await this.#control(name);
+      await this.evaluate(aimAt, { [ELEMENT]: element });
+      await this.#command("POST", `/element/${element}/click`, {});
+      return this.evaluate(() => window.clickLanded);
+    };
+    await until(() => attempt().catch(unlessPassing(false)));
   }
 
   async type(name: string, text: string) {
@@ -72,7 +108,7 @@ export class App {
       }) ?? document.body.innerText;
     return (
       await until(
-        () => this.evaluate(find, name),
+        () => this.evaluate(find, name).catch(unlessPassing("")),
         (found) => found[ELEMENT],
       )
     )[ELEMENT];
