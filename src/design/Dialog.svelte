@@ -3,6 +3,7 @@
   import X from "@lucide/svelte/icons/x";
   import type { Snippet } from "svelte";
   import Button from "./Button.svelte";
+  import { modal } from "./modal";
 
   interface Props {
     title: string;
@@ -15,16 +16,15 @@
   let { title, wide = false, onclose, children, actions }: Props = $props();
   const id = $props.id();
 
-  function show(dialog: HTMLDialogElement) {
+  function giveFocusBack() {
     const opener = document.activeElement;
-    dialog.showModal();
     return () => {
       if (opener instanceof HTMLElement) queueMicrotask(() => opener.focus());
     };
   }
 </script>
 
-<dialog class={{ wide }} aria-labelledby={id} {onclose} {@attach show}>
+<dialog class={{ wide }} aria-labelledby={id} {@attach giveFocusBack} {@attach modal(() => onclose())}>
   <h2 {id} class="truncate">{title}</h2>
   <div class="body stack">{@render children()}</div>
   {#if actions}<div class="actions line wrap">{@render actions()}</div>{/if}

@@ -10,6 +10,7 @@
   import Dot from "../design/Dot.svelte";
   import Listbox, { optionId, stepped } from "../design/Listbox.svelte";
   import { goToHit } from "../find/find.svelte";
+  import { modal } from "../design/modal";
   import { pathEnd } from "../format/paths";
   import HitRow from "../search/HitRow.svelte";
   import { fittest } from "../search/matching";
@@ -53,11 +54,15 @@
       (entries.length > 0 ? "" : search.busy ? "Searching…" : "Nothing matches. Try fewer or shorter words."),
   );
 
-  function choose(entry: Entry) {
-    if (entry.group === "Messages" && !entry.hit) return search.more();
-    // Closing gives the focus back first, so that the choice can take it.
+  /** Gives the focus back at once, so that a choice can take it. */
+  function close() {
     dialog.close();
     onclose();
+  }
+
+  function choose(entry: Entry) {
+    if (entry.group === "Messages" && !entry.hit) return search.more();
+    close();
     drawer.open = false;
     if (entry.group === "Sessions") navigate(sessionHref(entry.session.id));
     else if (entry.group === "Commands") entry.command.select();
@@ -78,9 +83,8 @@
 <dialog
   bind:this={dialog}
   aria-label="Search and commands"
-  onclose={() => dialog && onclose()}
-  onclick={({ target }) => target === dialog && dialog.close()}
-  {@attach (element) => element.showModal()}
+  onclick={({ target }) => target === dialog && close()}
+  {@attach modal(close)}
 >
   <label class="line muted">
     <SearchIcon size={16} aria-hidden="true" />

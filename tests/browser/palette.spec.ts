@@ -42,6 +42,7 @@ test("sessions and commands are reached by keyboard alone", async ({ page, holdf
   await page.keyboard.type("Menu");
   await page.keyboard.press("Enter");
   await expect(title(page)).toHaveText("Menu");
+  await expect(page.getByRole("dialog")).toHaveCount(0);
 
   await page.keyboard.press("Control+k");
   for (const query of ["foo.bar(", "数据"]) {
@@ -66,6 +67,20 @@ test("sessions and commands are reached by keyboard alone", async ({ page, holdf
   await page.keyboard.press("Control+Shift+O");
   await expect(title(page)).toHaveText("New session");
   expect(faults).toEqual([]);
+});
+
+test("a key straight after the Esc that closes a dialog is not lost", async ({ page, holdfast }) => {
+  await open(page, holdfast);
+  // The browser announces the closing with its next frame, which on a busy machine comes after the key.
+  await page.evaluate(() => addEventListener("close", (event) => event.stopPropagation(), { capture: true }));
+  await page.keyboard.press("Control+/");
+  for (const closed of ["the sheet", "the palette"]) {
+    await page.keyboard.press("Escape");
+    await page.keyboard.press("Control+k");
+    await expect(page.getByRole("combobox", { name: "Search" }), `after ${closed}`).toBeFocused();
+  }
+  await page.keyboard.press("Escape");
+  await expect(messageBox(page)).toBeFocused();
 });
 
 test("the window exports what the command line does", async ({ page, holdfast, fake }) => {
