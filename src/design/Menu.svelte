@@ -34,6 +34,10 @@
 
   const entries = () => [...menu.querySelectorAll("button")];
 
+  /** Items come and go while the menu is open, and the one with the focus or under a press must not turn into another. */
+  const keyOf = ({ label }: MenuItem, index: number) =>
+    items.findIndex((item) => item.label === label) === index ? label : index;
+
   /** Under the button if there is room, else above it, and always inside the window. */
   function place() {
     const button = menu.previousElementSibling?.getBoundingClientRect();
@@ -71,7 +75,7 @@
 >
   {#if open}
     <div role="none" {@attach place}>
-      {#each items as item, index (index)}
+      {#each items as item, index (keyOf(item, index))}
         <button
           type="button"
           class={["line", { danger: item.danger }]}

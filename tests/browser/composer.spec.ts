@@ -76,6 +76,18 @@ test("Send now reads as one turn", async ({ page, holdfast, fake }) => {
   await expect(transcript(page)).not.toContainText("You stopped");
 });
 
+test("an open menu keeps the focus on its item when another is added above it", async ({ page, holdfast, fake }) => {
+  const session = await holdfast.start("Hello", { agent: "fake" });
+  await session.settled();
+  await open(page, holdfast, session);
+  await button(page, "Session menu").click();
+  await expect(page.getByRole("menuitem").first()).toBeFocused();
+  await page.keyboard.press("End");
+  (await fake.session()).startTask("build", "Run the build");
+  await expect(page.getByRole("menuitem", { name: "Run the build" })).toBeVisible();
+  await expect(page.getByRole("menuitem", { name: "Delete…" })).toBeFocused();
+});
+
 test("a message marked for after background work waits for the hold", async ({ page, holdfast, fake }) => {
   const { end } = await midTurn(page, holdfast, fake, (agent) => agent.startTask("build", "Run the build"));
   await send(page, "Deploy", "Alt+Enter");
@@ -110,8 +122,12 @@ for (const order of [
     await messageBox(page).evaluate((box, types) => {
       const key = { key: "Enter", isComposing: types[0] === "keydown", bubbles: true, cancelable: true };
       box.dispatchEvent(new CompositionEvent("compositionstart", key));
-      for (const type of types)
-        box.dispatchEvent(new (type === "keydown" ? KeyboardEvent : CompositionEvent)(type, key));
+      // Both come of one press, however long this script takes over them.
+      const timeStamp = { value: performance.now() };
+      for (const type of types) {
+        const event = new (type === "keydown" ? KeyboardEvent : CompositionEvent)(type, key);
+        box.dispatchEvent(Object.defineProperty(event, "timeStamp", timeStamp));
+      }
     }, order);
     await page.keyboard.insertText("語");
     await messageBox(page).press("Enter");
