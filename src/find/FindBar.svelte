@@ -23,6 +23,7 @@
   /** The current match, if its row does not show it: it is in a link's address, say. */
   let hidden = $state.raw<FoundText | null>(null);
   let refreshTimer: ReturnType<typeof setTimeout> | undefined;
+  let closed = false;
 
   const count = $derived(`${find.at + 1} of ${find.matches.length.toLocaleString()}${find.more ? "+" : ""}`);
 
@@ -47,6 +48,7 @@
   }
 
   async function show() {
+    if (closed) return;
     const { current, at, text: shown } = find;
     hidden = null;
     highlighter.mark(shown, find.matches);
@@ -60,18 +62,26 @@
 
   $effect(() => highlighter.mark(find.text, find.matches));
 
-  $effect(() => {
-    void transcript.items;
+  /** One read is out at a time. What the transcript gains meanwhile may not be in its answer, and gets another. */
+  function refreshSoon() {
     refreshTimer ??= setTimeout(async () => {
+      const { items } = transcript;
       await find.refresh().catch(console.warn);
       refreshTimer = undefined;
+      if (!closed && transcript.items !== items) refreshSoon();
     }, REFRESH_MS);
+  }
+
+  $effect(() => {
+    void transcript.items;
+    refreshSoon();
   });
 
   onMount(() => {
     const observer = new MutationObserver(() => highlighter.paint());
     observer.observe(region, { subtree: true, childList: true, characterData: true });
     return () => {
+      closed = true;
       observer.disconnect();
       clearTimeout(refreshTimer);
       highlighter.clear();

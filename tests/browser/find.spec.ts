@@ -1,5 +1,5 @@
 import { expect, gate, test } from "../harness/index.ts";
-import { button, expectAccessible, faultsOf, messageBox, open, region, transcript } from "./view.ts";
+import { button, cable, expectAccessible, faultsOf, messageBox, open, region, transcript } from "./view.ts";
 
 const count = (page) => page.getByRole("search").getByRole("status");
 
@@ -80,6 +80,22 @@ test("Find counts text as it streams in, and its Esc does not stop the reply", a
   await expect(count(page)).toHaveCount(0);
   end.open();
   expect((await session.settled()).session.status).toBe("completed");
+});
+
+test("a Find that is closed before its answer has come marks nothing", async ({ page, holdfast, fake }) => {
+  fake.on("An apple", (agent) => agent.say("Noted."));
+  const line = await cable(page);
+  const session = await holdfast.start("An apple", { agent: "fake" });
+  await open(page, holdfast, session);
+  await page.keyboard.press("Control+f");
+  line.held = [];
+  await page.keyboard.insertText("apple");
+  await line.holds('"matched":"apple"');
+  await page.keyboard.press("Escape");
+  line.release();
+  await holdfast.ok("rename", session.id, "Later");
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Later");
+  expect(await page.evaluate(() => CSS.highlights.size)).toBe(0);
 });
 
 test("a search in the palette jumps to its match, in a fold and in a helper's transcript", async ({
