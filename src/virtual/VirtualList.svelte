@@ -46,7 +46,7 @@ size. It does the anchoring itself, since WebKit has no `overflow-anchor`.
   let scroller: HTMLElement;
   let content: HTMLElement;
   /** What was on screen last. A scroll position that differs from it is the reader's doing. */
-  let shown = { layout: new Layout([], () => 0), scrollTop: 0 };
+  let shown = { layout: new Layout([], () => 0), scrollTop: 0, stick: untrack(() => stick) };
 
   const keys = $derived(items.map((item) => item.key));
   const layout = $derived.by(() => {
@@ -77,7 +77,9 @@ size. It does the anchoring itself, since WebKit has no `overflow-anchor`.
     const end = Math.min(scrollHeight, shown.layout.height) - clientHeight;
     const pushedUpByShrinking = moved < 0 && scrollTop >= end - 1;
     if (Math.abs(moved) < 0.5 || pushedUpByShrinking) return;
-    if (stick === "end" && moved > 0 && scrollTop >= shown.layout.height - clientHeight - AT_EDGE) place = "end";
+    // The foot of what was loaded is not the end, even if the last page has come since the reader got there.
+    const sawEnd = stick === "end" && shown.stick === "end";
+    if (sawEnd && moved > 0 && scrollTop >= shown.layout.height - clientHeight - AT_EDGE) place = "end";
     else if (stick === "start" && scrollTop < 1) place = "start";
     else place = shown.layout.placeAt(scrollTop, clientHeight);
   }
@@ -110,11 +112,19 @@ size. It does the anchoring itself, since WebKit has no `overflow-anchor`.
     else if (typeof place === "string" && place !== stick) place = layout.placeAt(top, viewHeight);
     // Writing the position cuts a smooth scroll short, so it is written only when it is wrong.
     if (Math.abs(scroller.scrollTop - top) >= 0.5) scroller.scrollTop = Math.round(top);
-    shown = { layout, scrollTop: scroller.scrollTop };
+    shown = { layout, scrollTop: scroller.scrollTop, stick };
     const [first, last] = [items[layout.indexAt(top)], items[layout.indexAt(top + viewHeight)]];
     const within = (pixels: number) =>
       items.slice(layout.indexAt(top - pixels), layout.indexAt(top + viewHeight + pixels) + 1);
     onview?.({ first, last, above: top, below, following: place === "end", within });
+  }
+
+  /** The browser would glide there, and stop short when a height is corrected. A region pages, so its owner does this. */
+  function onkeydown(event: KeyboardEvent) {
+    const edge = ({ Home: "start", End: "end" } as const)[event.key];
+    if (!edge || role === "region" || event.target !== scroller) return;
+    event.preventDefault();
+    goTo(edge);
   }
 
   /** What the reader opens or closes stays under the pointer, also at the end of a list that is being followed. */
@@ -137,7 +147,7 @@ size. It does the anchoring itself, since WebKit has no `overflow-anchor`.
 </script>
 
 <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
-<div class="scroller" bind:this={scroller} {role} aria-label={label} tabindex="0" onscroll={settle}>
+<div class="scroller" bind:this={scroller} {role} aria-label={label} tabindex="0" onscroll={settle} {onkeydown}>
   <div
     bind:this={content}
     style:padding-top="{layout.top(range.start)}px"

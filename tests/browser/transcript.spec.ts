@@ -1,5 +1,5 @@
 import { expect, gate, test, until } from "../harness/index.ts";
-import { button, cable, faultsOf, open, transcript } from "./view.ts";
+import { button, cable, copyWith, faultsOf, open, transcript } from "./view.ts";
 
 const numbered = (count: number, line: (index: number) => string) =>
   Array.from({ length: count }, (_, index) => `${line(index)}\n`).join("");
@@ -85,7 +85,7 @@ test("an older page and a reconnect move the text by no more than 2 px", async (
 
   line.held = [];
   await scrollBy(page, -1_000_000);
-  await until(() => line.held.length);
+  await line.holds("rows-page");
   const drift = await watchText(page);
   const before = await height(page);
   line.release();
@@ -112,13 +112,40 @@ test("a long transcript can be read from end to end with little of it drawn", as
 
   const seen = new Set();
   while (!seen.has("1499")) {
-    for (const [, number] of (await transcript(page).innerText()).matchAll(/Message (\d+)\./g)) seen.add(number);
-    await scrollBy(page, 1100);
+    // In one step, so that no page can arrive between the reading and the scroll.
+    const text = await transcript(page).evaluate((list) => [list.innerText, list.scrollBy(0, 1100)][0]);
+    for (const [, number] of text.matchAll(/Message (\d+)\./g)) seen.add(number);
     await frames(page);
   }
   expect(seen.size).toBe(1500);
   expect(await drawn(page)).toBeLessThan(1000);
   expect(await height(page)).toBeLessThan(60_000);
+});
+
+test("a reader who reaches the foot of what is loaded as the last page comes is not taken past it", async ({
+  page,
+  holdfast,
+  fake,
+}) => {
+  const { session } = await longTurn(holdfast, fake, 170);
+  const line = await cable(page);
+  await open(page, holdfast, session);
+  await transcript(page).press("Home");
+  await expect(page.getByText("Message 0.")).toBeInViewport();
+  line.held = [];
+  await scrollBy(page, 1_000_000);
+  await line.holds("rows-page");
+  await scrollBy(page, -300);
+  await frames(page);
+
+  // A scroll is announced with the next frame, and a page can come before that.
+  await page.evaluate(() => addEventListener("scroll", (event) => event.stopPropagation(), { capture: true }));
+  await scrollBy(page, 1_000_000);
+  const before = await height(page);
+  line.release();
+  await until(async () => (await height(page)) > before + 2000);
+  await expect(button(page, "Jump to latest")).toBeVisible();
+  await expect(page.getByText("Message 169.")).toHaveCount(0);
 });
 
 test("finished work folds to one line, which opens in place", async ({ page, holdfast, fake }) => {
@@ -130,7 +157,7 @@ test("finished work folds to one line, which opens in place", async ({ page, hol
   });
   const session = await holdfast.start("Fix", { agent: "fake" });
   await session.settled();
-  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+
   await open(page, holdfast, session);
   await expect(transcript(page)).not.toContainText("Edit cart.rs");
 
@@ -141,9 +168,7 @@ test("finished work folds to one line, which opens in place", async ({ page, hol
   );
   await page.getByRole("button", { name: /^Worked/ }).click();
   await expect(transcript(page)).not.toContainText("Edit cart.rs");
-  await button(page, "Copy reply").click();
-  await expect(button(page, "Copied")).toBeVisible();
-  expect(await page.evaluate(() => navigator.clipboard.readText())).toBe("Fixed.");
+  expect(await copyWith(button(page, "Copy reply"))).toBe("Fixed.");
 });
 
 test("a message of many megabytes with a 50,000-line fence draws only what is near", async ({
