@@ -1,12 +1,11 @@
 <!-- @component One agent: whether it is found, missing or signed out, and the next step. -->
 <script lang="ts">
   import Ellipsis from "@lucide/svelte/icons/ellipsis";
-  import { untrack } from "svelte";
-  import { call, type AgentCheck, type AgentSetup } from "../api";
-  import { Attempt } from "../design/attempt.svelte";
+  import { call, type AgentSetup } from "../api";
   import Badge, { type Tone } from "../design/Badge.svelte";
   import Button from "../design/Button.svelte";
   import Menu, { type MenuItem } from "../design/Menu.svelte";
+  import { Reading } from "../design/reading.svelte";
   import Row from "../design/Row.svelte";
   import { save } from "../settings/save";
   import AgentDialog from "./AgentDialog.svelte";
@@ -20,26 +19,28 @@
   /** `oninstalled` follows an install that was started here. */
   let { entry, oninstalled }: { entry: AgentSetup; oninstalled?: () => void } = $props();
   const { id, name, description, demo, installed } = $derived(entry.agent);
-  const [checking, action] = [new Attempt(), new Installer()];
-  let check = $state.raw<AgentCheck | null>(null);
+  const action = new Installer();
   let dialog = $state<"sign_in" | "import" | "edit" | "remove" | null>(null);
+
+  const whatStarts = $derived(installed && !demo ? JSON.stringify([entry.version, entry.command, entry.hasKey]) : null);
+  let rechecks = $state(0);
+  const recheck = () => rechecks++;
+  const checking = new Reading(() => {
+    void rechecks;
+    return whatStarts ? call("check_agent", { id }) : null;
+  });
+  const check = $derived(checking.value);
+  const checkProblem = $derived(checking.busy ? null : checking.problem);
 
   const installing = $derived(setup.job(id)?.type === "installing");
   const outdated = $derived(entry.version && entry.pinned && entry.version !== entry.pinned && !entry.command);
   const status = $derived.by((): [string, Tone] => {
     if (!installed) return ["Not installed", "neutral"];
     if (demo) return ["Ready", "success"];
-    if (checking.problem) return ["Does not start", "danger"];
+    if (checkProblem) return ["Does not start", "danger"];
     if (!check || checking.busy) return ["Checking…", "neutral"];
     if (check.signedIn === null) return ["Found", "success"];
     return check.signedIn ? ["Signed in", "success"] : ["Signed out", "warning"];
-  });
-
-  const recheck = () => checking.read(async () => (check = await call("check_agent", { id })));
-  const whatStarts = $derived(installed && !demo ? JSON.stringify([entry.version, entry.command, entry.hasKey]) : null);
-  $effect(() => {
-    if (whatStarts) void untrack(recheck);
-    else [check, checking.problem] = [null, null];
   });
 
   async function install() {
@@ -65,7 +66,7 @@
   const onclose = () => (dialog = null);
 </script>
 
-<Row {name} {description} code={entry.command} problem={action.problem ?? setup.installFailure(id) ?? checking.problem}>
+<Row {name} {description} code={entry.command} problem={action.problem ?? setup.installFailure(id) ?? checkProblem}>
   {#snippet badges()}
     <Badge text={status[0]} tone={status[1]} />
     {#if entry.agent.default && installed}<Badge text="Default" tone="accent" />{/if}

@@ -95,7 +95,8 @@
       <FirstRun
         onchoose={(id) => {
           picked.agent = { type: "known", id };
-          box.focus();
+          // An install takes long enough for the user to be typing in another field by now.
+          if (!document.activeElement?.matches("input")) box.focus();
         }}
       />
     {/if}

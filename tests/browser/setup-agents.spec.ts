@@ -2,7 +2,7 @@ import { agents, expect, gate } from "../harness/index.ts";
 import { startKeychain } from "../setup/keychain.ts";
 import { test } from "../setup/registry.ts";
 import { requireSignIn } from "../setup/sign-in.ts";
-import { button, choose, expectAccessible, messageBox, open, transcript } from "./view.ts";
+import { button, cable, choose, expectAccessible, messageBox, open, transcript } from "./view.ts";
 
 const CLAUDE = "@agentclientprotocol/claude-agent-acp";
 const row = (page, name: string) => page.getByRole("listitem", { name, exact: true });
@@ -34,6 +34,25 @@ test("a newcomer installs an agent with one click and gets a reply", async ({
   await messageBox(page).fill("Hello");
   await button(page, "Start").click();
   await expect(transcript(page)).toContainText("OK.");
+});
+
+test("an install that ends leaves the focus in the field that is being filled", async ({
+  page,
+  holdfast,
+  registry,
+  script,
+}) => {
+  registry.publishOnNpm(CLAUDE, "0.117.1", script);
+  const line = await cable(page);
+  await open(page, holdfast);
+  await expect(row(page, "Claude")).toContainText("Not installed");
+  await page.getByRole("radio", { name: "Custom command" }).check();
+  line.held = [];
+  await button(page, "Install Claude").click();
+  await page.getByRole("textbox", { name: "Folder" }).fill("~/sho");
+  line.release();
+  await expect(page.getByRole("radio", { name: "Claude" })).toBeChecked();
+  await expect(page.getByRole("textbox", { name: "Folder" })).toBeFocused();
 });
 
 test("a missing agent is installed from the nudge, and gets the kept prompt", async ({
