@@ -14,7 +14,7 @@ const LEAVE: &str = "Quit and keep working";
 const STOP: &str = "Stop everything and quit";
 const NAMED: usize = 5;
 /// A host that does not answer must not keep the app from closing.
-const PATIENCE: Duration = Duration::from_secs(2);
+const PATIENCE: Duration = Duration::from_secs(5);
 
 pub fn request(app: &AppHandle) {
     static ASKING: Mutex<()> = Mutex::const_new(());

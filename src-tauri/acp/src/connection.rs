@@ -58,6 +58,11 @@ impl SessionConnection {
             || vec![AgentEvent::Closed(ApiError::new(ErrorCode::Internal, "The connection to the agent broke."))];
         self.events.recv().await.unwrap_or_else(broke)
     }
+
+    /// The next events, if they have come already.
+    pub fn ready_events(&mut self) -> Option<Vec<AgentEvent>> {
+        self.events.try_recv().ok()
+    }
 }
 
 impl Drop for SessionConnection {

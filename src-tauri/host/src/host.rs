@@ -64,6 +64,7 @@ pub fn session_config(settings: &Settings) -> Config {
             cap_grace: hold.cap_grace,
             grace: hold.grace,
             debounce: hold.debounce,
+            goal_pause: hold.goal_pause,
             warm_for: hold.warm_for,
         },
         out_of_turn: settings.permissions.out_of_turn,

@@ -16,6 +16,8 @@ pub struct BackgroundHoldConfig {
     pub grace: Duration,
     /// The silence that ends a continuation, where the agent gives no signal.
     pub debounce: Duration,
+    /// Codex is idle for 5 to 75 ms between the rounds of a goal, and does not say that it has one.
+    pub goal_pause: Duration,
     /// How long an agent with nothing to do is kept.
     pub warm_for: Duration,
 }

@@ -10,9 +10,6 @@ use crate::*;
 /// A continuation that starts later than this after a task's end is not put down to that task.
 const CAUSE_LASTS: Duration = Duration::from_secs(60);
 
-/// Codex is idle for 5 to 75 ms between the rounds of a goal, and does not say that it has one.
-const PAUSE: Duration = Duration::from_millis(150);
-
 #[derive(Default)]
 pub(crate) struct Continuations {
     pub open: Option<Continuation>,
@@ -168,7 +165,7 @@ impl Session {
             self.continuations.busy = false;
         }
         let may_go_on = worth_telling && matches!(self.agent, Agent::Ready { goes_on_unasked: true, .. });
-        self.continuations.pause_until = may_go_on.then_some(self.now.up + PAUSE);
+        self.continuations.pause_until = may_go_on.then_some(self.now.up.saturating_add(self.config.hold.goal_pause));
         self.summary.updated_at = self.now.wall;
         if worth_telling && waiting_on > 0 {
             let tasks = crate::wording::count(waiting_on, "background task");

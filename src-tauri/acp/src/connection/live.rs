@@ -207,8 +207,7 @@ impl Live {
         if !found.is_empty() {
             // The last child of a script that has just ended is not worth a row.
             tokio::time::sleep(LINGERS).await;
-            let ended = process::ended_processes(found.iter().map(|task| task.id.clone()).collect()).await;
-            found.retain(|task| !ended.contains(&task.id));
+            found = process::as_now(found, &self.wire.tree.survey().await);
         }
         self.events.extend(found.into_iter().map(AgentEvent::TaskStarted));
     }

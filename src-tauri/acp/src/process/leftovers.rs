@@ -72,6 +72,16 @@ impl Leftovers {
     }
 }
 
+/// Those that still run. One that was found just after its fork had its parent's name, and had not yet detached itself.
+pub fn as_now(found: Vec<TaskReport>, survey: &Survey) -> Vec<TaskReport> {
+    let refresh = |task: TaskReport| {
+        let process = survey.processes().find(|process| task_id(process.identity) == task.id)?;
+        let name = if task.call.is_some() { task.name } else { process.command.clone() };
+        Some(TaskReport { name, detached: survey.detached.contains(&process.identity.pid), ..task })
+    };
+    found.into_iter().filter_map(refresh).collect()
+}
+
 /// The id is all that is needed to find the process again, also for the next host.
 fn task_id(process: Identity) -> TaskId {
     TaskId(format!("process-{}-{}", process.pid, process.started))

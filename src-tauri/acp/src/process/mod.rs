@@ -8,7 +8,7 @@ mod leftovers;
 mod table;
 mod tree;
 
-pub(crate) use leftovers::Leftovers;
+pub(crate) use leftovers::{Leftovers, as_now};
 pub use leftovers::{ended_processes, stop_process};
 pub(crate) use table::{Identity, end, until_gone};
 pub use tree::end_abandoned_agents;

@@ -52,6 +52,8 @@ pub struct HoldSettings {
     #[serde(deserialize_with = "values::duration")]
     pub debounce: Duration,
     #[serde(deserialize_with = "values::duration")]
+    pub goal_pause: Duration,
+    #[serde(deserialize_with = "values::duration")]
     pub warm_for: Duration,
     #[serde(deserialize_with = "values::count")]
     pub warm_sessions: usize,
@@ -104,6 +106,7 @@ impl Default for HoldSettings {
             cap_grace: Duration::from_mins(1),
             grace: Duration::from_secs(2),
             debounce: Duration::from_secs(2),
+            goal_pause: Duration::from_millis(150),
             warm_for: Duration::from_mins(10),
             warm_sessions: 3,
         }

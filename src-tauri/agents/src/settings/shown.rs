@@ -15,6 +15,7 @@ impl Settings {
             ("cap_grace", hold.cap_grace),
             ("grace", hold.grace),
             ("debounce", hold.debounce),
+            ("goal_pause", hold.goal_pause),
             ("warm_for", hold.warm_for),
         ];
         let hooks = [

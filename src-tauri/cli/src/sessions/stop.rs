@@ -9,7 +9,7 @@ use super::Session;
 use crate::print;
 
 /// How long to look for a refusal, which comes after the host has answered.
-const REFUSAL_WAIT: Duration = Duration::from_secs(1);
+const REFUSAL_WAIT: Duration = Duration::from_secs(5);
 
 #[derive(clap::Args)]
 pub struct Stop {

@@ -125,7 +125,7 @@ impl Runner {
             tokio::select! {
                 biased;
                 Some(job) = self.jobs.recv() => self.work(job).await?,
-                () = clock::sleep_until(self.session.deadline()) => drop(self.step(vec![Input::Tick]).await?),
+                () = clock::sleep_until(self.session.deadline()) => self.tick().await?,
                 Some(Ok(input)) = self.waits.join_next() => drop(self.step(vec![input]).await?),
                 Some(done) = self.working.join_next() => self.worked(done).await?,
                 () = clock::sleep_until(watches_processes.then_some(self.next_process_check)) => self.check_processes().await?,
@@ -161,6 +161,14 @@ impl Runner {
         }
         self.next_batch = if events.len() < FULL_BATCH { clock::now().up + FRAME } else { Uptime::ZERO };
         self.step(events.into_iter().map(Input::Agent).collect()).await.map(drop)
+    }
+
+    /// What the agent said in time counts, although a slow commit has kept it waiting. One batch, so no flood puts this off.
+    async fn tick(&mut self) -> ApiResult<()> {
+        if let Some(events) = self.agent.as_mut().and_then(SessionConnection::ready_events) {
+            self.hear(events).await?;
+        }
+        self.step(vec![Input::Tick]).await.map(drop)
     }
 
     async fn worked(&mut self, done: Result<WorkDone, JoinError>) -> ApiResult<()> {

@@ -33,6 +33,7 @@ pub fn config() -> Config {
         cap_grace: seconds(60),
         grace: seconds(2),
         debounce: seconds(2),
+        goal_pause: Duration::from_millis(150),
         warm_for: seconds(600),
     };
     Config { hold, out_of_turn: PermissionPolicy::Ask }
