@@ -1,5 +1,6 @@
 import { defineConfig } from "@playwright/test";
 import { CHROMIUM_NAMES, findOnPath } from "./scripts/path.mjs";
+import { PATIENCE_MS } from "./tests/harness/wait.ts";
 
 export default defineConfig({
   projects: ["scenarios", "cli", "browser", "window"].map((name) => ({ name, testDir: `tests/${name}` })),
@@ -9,11 +10,11 @@ export default defineConfig({
   workers: "100%",
   forbidOnly: Boolean(process.env.CI),
   retries: 0,
-  timeout: 120_000,
-  expect: { timeout: 20_000 },
+  timeout: 240_000,
+  expect: { timeout: PATIENCE_MS },
   reporter: "list",
   use: {
-    actionTimeout: 20_000,
+    actionTimeout: PATIENCE_MS,
     screenshot: "only-on-failure",
     launchOptions: { executablePath: findOnPath(...CHROMIUM_NAMES), args: ["--disable-gpu", "--disable-quic"] },
   },

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { inspect } from "node:util";
 
 /** Generous, since only a failing test waits it out and a real agent can take long to start on a busy machine. */
-const PATIENCE_MS = Number(process.env.TEST_PATIENCE_MS ?? 45_000);
+export const PATIENCE_MS = Number(process.env.TEST_PATIENCE_MS ?? 45_000);
 
 /** Polls `read` until `wanted` accepts its value. A timeout reports the last value seen. */
 export async function until<T>(

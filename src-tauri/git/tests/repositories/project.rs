@@ -23,7 +23,9 @@ impl Project {
         let home = TempDir::new().unwrap();
         let root = home.path().join(r#"a: "project\"#);
         fs::create_dir(&root).unwrap();
-        let config = "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n";
+        // Git's own upkeep runs detached, and would change the repository under a test.
+        let config = "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n\
+            [maintenance]\nauto = false\n[receive]\nautogc = false\n";
         fs::write(home.path().join(".gitconfig"), config).unwrap();
         let variables = [("PATH", "/usr/local/bin:/usr/bin:/bin"), ("HOME", home.path().to_str().unwrap())];
         let variables = Arc::new(variables.into_iter().map(|(name, value)| (name.into(), value.into())).collect());

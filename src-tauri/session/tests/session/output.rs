@@ -64,7 +64,7 @@ fn only_an_address_on_this_machine_is_offered_as_a_url() {
 }
 
 proptest! {
-    #![proptest_config(crate::properties::seeded(500))]
+    #![proptest_config(ProptestConfig::with_cases(500))]
 
     #[test]
     fn output_reads_the_same_wherever_it_is_split(

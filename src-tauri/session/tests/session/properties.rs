@@ -5,20 +5,8 @@ use std::collections::BTreeMap;
 use holdfast_api::*;
 use holdfast_session::*;
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 
 use crate::world::*;
-
-/// The same cases on every run. `PROPTEST_RNG_SEED` and `PROPTEST_CASES` give others.
-pub fn seeded(cases: u32) -> Config {
-    let (given, is_set) = (Config::default(), |name| std::env::var_os(name).is_some());
-    Config {
-        cases: if is_set("PROPTEST_CASES") { given.cases } else { cases },
-        rng_seed: if is_set("PROPTEST_RNG_SEED") { given.rng_seed } else { RngSeed::Fixed(20_270_102) },
-        failure_persistence: None,
-        ..given
-    }
-}
 
 #[derive(Clone, Debug)]
 enum Move {
@@ -155,7 +143,7 @@ fn check_the_screen(world: &World) {
 }
 
 proptest! {
-    #![proptest_config(seeded(1500))]
+    #![proptest_config(ProptestConfig::with_cases(1500))]
 
     #[test]
     fn a_completed_turn_is_never_recorded_as_cancelled(moves in moves()) {

@@ -73,7 +73,7 @@ fn a_helper_whose_start_was_never_seen_gets_a_card_and_its_own_transcript() {
 }
 
 proptest::proptest! {
-    #![proptest_config(crate::properties::seeded(300))]
+    #![proptest_config(proptest::prelude::ProptestConfig::with_cases(300))]
 
     #[test]
     fn any_name_gives_an_origin_of_one_short_line_that_survives_storage(

@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use holdfast_api::TaskKind;
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
 
@@ -62,7 +61,7 @@ fn play(agent: &mut Dialect, way: u8, frame: Value) -> Vec<AgentEvent> {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 150, rng_seed: RngSeed::Fixed(20_270_102), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(ProptestConfig::with_cases(150))]
 
     #[test]
     fn any_frames_are_survived_and_no_live_task_starts_twice(frames in prop::collection::vec(frame(), 0..40)) {
