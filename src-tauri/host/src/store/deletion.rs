@@ -1,14 +1,19 @@
 //! Deleting a session in steps, so that a long one never keeps the others from the writer.
 
 use holdfast_api::{ApiResult, RowId, SessionId};
-use sqlx::{SqliteConnection, query, query_scalar};
+use sqlx::{AssertSqlSafe, SqliteConnection, query, query_scalar};
 
-use super::{Change, Result, Store, attempt};
+use super::{Change, Result, Store, WRITER_CACHE, attempt};
 
 const ROWS_IN_A_STEP: usize = 500;
+/// The index notes deleted rows in a hash table, so each commit rewrites most of that, however few rows it has.
+const UNINDEXED_IN_A_STEP: usize = 16_000;
+/// Room for that table while a step lasts.
+const LARGE_CACHE: i32 = 16 * WRITER_CACHE;
 
 pub enum Step {
     Hide,
+    UnindexFrom(RowId),
     RowsFrom(RowId),
     Rest,
 }
@@ -20,6 +25,7 @@ pub async fn apply(db: &mut SqliteConnection, id: &str, step: &Step) -> Result<(
              DELETE FROM copies WHERE session_id = ?1",
         )
         .bind(id),
+        Step::UnindexFrom(row) => return unindex(db, id, *row).await,
         Step::RowsFrom(row) => query(
             "DELETE FROM session_messages WHERE session_id = ?1 AND seq >= ?2;
              DELETE FROM command_output WHERE session_id = ?1 AND seq >= ?2;
@@ -34,6 +40,18 @@ pub async fn apply(db: &mut SqliteConnection, id: &str, step: &Step) -> Result<(
     Ok(())
 }
 
+async fn unindex(db: &mut SqliteConnection, id: &str, from: RowId) -> Result<()> {
+    let cache = |size: i32| query(AssertSqlSafe(format!("PRAGMA cache_size = {size}"))).persistent(false);
+    let delete = query(
+        "DELETE FROM search_index WHERE rowid IN (
+             SELECT id FROM session_messages WHERE session_id = ? AND seq >= ? ORDER BY seq LIMIT ?)",
+    );
+    cache(LARGE_CACHE).execute(&mut *db).await?;
+    let deleted = delete.bind(id).bind(from.0).bind(UNINDEXED_IN_A_STEP as i64).execute(&mut *db).await;
+    cache(WRITER_CACHE).execute(db).await?;
+    Ok(deleted.map(drop)?)
+}
+
 impl Store {
     /// From here on the session is gone for every client. It is among the [`Self::hidden`] until it is erased.
     pub async fn hide(&self, id: &SessionId) -> ApiResult<()> {
@@ -43,8 +61,9 @@ impl Store {
     pub async fn erase(&self, id: &SessionId) -> ApiResult<()> {
         let last = query_scalar::<_, i64>("SELECT coalesce(max(seq), 0) FROM session_messages WHERE session_id = ?");
         let last = attempt(async { Ok(last.bind(&id.0).fetch_one(&self.readers).await?) }).await?;
-        let steps = (1..=last).rev().step_by(ROWS_IN_A_STEP).skip(1).map(|row| Step::RowsFrom(RowId(row)));
-        for step in steps.chain([Step::Rest]) {
+        let index = (1..=last).step_by(UNINDEXED_IN_A_STEP).map(|row| Step::UnindexFrom(RowId(row)));
+        let rows = (1..=last).rev().step_by(ROWS_IN_A_STEP).skip(1).map(|row| Step::RowsFrom(RowId(row)));
+        for step in index.chain(rows).chain([Step::Rest]) {
             self.commit(id, vec![Change::Delete(step)]).await?;
         }
         Ok(())

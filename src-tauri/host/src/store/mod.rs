@@ -26,6 +26,9 @@ pub use search::Scope;
 pub use writer::Change;
 use writer::Writer;
 
+/// In KiB, which SQLite takes as a negative number.
+const WRITER_CACHE: i32 = -1024;
+
 pub struct Store {
     readers: SqlitePool,
     writer: Writer,
@@ -91,7 +94,7 @@ impl Store {
             .clone()
             .create_if_missing(true)
             .synchronous(SqliteSynchronous::Normal)
-            .pragma("cache_size", "-1024")
+            .pragma("cache_size", WRITER_CACHE.to_string())
             .pragma("journal_size_limit", "16777216")
             // What the user deletes is overwritten in the file.
             .pragma("secure_delete", "on");
