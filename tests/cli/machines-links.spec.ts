@@ -164,11 +164,13 @@ test("a message whose answer was lost with the link arrives once", async ({ hold
   const server = await machines.add("gpu");
   const session = await startOn(holdfast, server, "Hello");
   await session.settled();
+  await server.copiedWhole(session.id);
   server.freeze("answers");
   const sent = session.send("Only once");
   await until(() => fake.calls("session/prompt").length === 2);
   server.cut();
   await sent;
+  await machines.link("gpu", "down");
   expect((await session.show()).queue).toMatchObject([{ text: "Only once", sending: true }]);
 
   await machines.bringBack(server);

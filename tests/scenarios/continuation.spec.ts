@@ -172,7 +172,13 @@ test("Claude 0.49 has no Stop for one task, and Stop waiting ends both", async (
 });
 
 for (const agent of [agents.codex, agents.codexV1]) {
-  test(`${agent.title} works on towards a goal by itself, until it is stopped`, async ({ holdfast, model }) => {
+  test(`${agent.title} works on towards a goal by itself, until it is stopped`, async ({
+    holdfast,
+    sandbox,
+    model,
+  }) => {
+    // On a busy machine Codex rests for longer between two rounds than the default allows.
+    sandbox.settings({ hold: { goal_pause: "1h" } });
     const setGoal = tool("create_goal", { objective: "Leave no warning" }, "goals");
     model.on("Set yourself a goal", setGoal, "The goal is set.");
     model.on("Continue working toward", ["One warning fewer.", gate()]);

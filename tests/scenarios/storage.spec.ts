@@ -1,6 +1,6 @@
 import { chmodSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { sql } from "./database.ts";
-import { expect, gate, test, textsOf, until } from "./stories.ts";
+import { commandLine, expect, gate, test, textsOf, until } from "./stories.ts";
 
 /** A data folder with one finished session, and no host. */
 async function withHistory(holdfast, args: string[] = []) {
@@ -129,8 +129,9 @@ test.describe("a disk that takes no more", () => {
   /** A limit on the size of the host's files stands in for it, as that needs no rights. */
   async function hostOnSmallDisk({ holdfast, sandbox }) {
     sandbox.settings({ debug: { frame_log: false } });
-    sandbox.spawn("bash", ["-c", `trap '' XFSZ; exec "$0" host run`, holdfast.program]);
-    await until(() => sandbox.has(`${sandbox.data}/host.sock`));
+    // The host inherits this from whichever command starts it, and so gets an error in place of the signal.
+    const script = `#!/bin/sh\ntrap '' XFSZ\nexec ${commandLine(holdfast.program)} "$@"\n`;
+    holdfast.program = sandbox.write("../holdfast", script, 0o755);
     const { hostPid } = await holdfast.api();
     const limit = async (size: string) => {
       const { stderr } = await sandbox.spawn("prlimit", [`--pid=${hostPid}`, `--fsize=${size}:`]).exited;
