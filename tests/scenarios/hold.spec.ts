@@ -34,9 +34,8 @@ test("with nothing to wait for, a session settles without any grace", async ({ h
 
 test("an agent that has not said it is idle keeps the hold open", async ({ fakeHold }) => {
   const { session, agent } = await fakeHold();
-  // In the other order, the word would have to arrive within the short grace.
-  agent.state("running");
   agent.endTask("build");
+  agent.state("running");
   await session.task("Run the build", "completed");
   // Another session's whole hold passes meanwhile, with the same timers.
   const other = await fakeHold();
