@@ -2,12 +2,10 @@
   import { connection, showSession } from "../api";
   import Button from "../design/Button.svelte";
   import Empty from "../design/Empty.svelte";
-  import Toasts from "../design/Toasts.svelte";
   import { report } from "../design/toasts.svelte";
   import NewSession from "../new-session/NewSession.svelte";
   import Commands from "../palette/Commands.svelte";
-  import { sessionList } from "../sessions/list.svelte";
-  import ConnectionBanner from "./ConnectionBanner.svelte";
+  import Alerts from "./Alerts.svelte";
   import { currentRoute, shownSession } from "./route";
   import Sidebar from "./Sidebar.svelte";
   import { drawer } from "./sidebar.svelte";
@@ -36,7 +34,7 @@
   <div class="app">
     <Sidebar />
     <main inert={drawer.open}>
-      <ConnectionBanner />
+      <Alerts />
       {#if isFirstScreen}<NewSession />{/if}
       {#if needsOthers}
         {#await import("./OtherScreens.svelte") then { default: OtherScreens }}
@@ -52,7 +50,6 @@
     </main>
   </div>
   <Commands />
-  <Toasts except={sessionList.problem?.message} />
 {/if}
 
 <style>

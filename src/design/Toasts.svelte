@@ -7,24 +7,17 @@
   let { except }: { except?: string } = $props();
 </script>
 
-<div class="toasts stack">
-  {#each toasts as toast, index (toast.message)}
-    {#if toast.message !== except}<div class="toast">
-        <Callout {...toast}><div><Button onclick={() => toasts.splice(index, 1)}>Dismiss</Button></div></Callout>
-      </div>{/if}
-  {/each}
-</div>
+{#each toasts as toast, index (toast.message)}
+  {#if toast.message !== except}
+    <div class="toast">
+      <Callout {...toast}><div><Button onclick={() => toasts.splice(index, 1)}>Dismiss</Button></div></Callout>
+    </div>
+  {/if}
+{/each}
 
 <style>
-  .toasts {
-    position: fixed;
-    z-index: 4;
-    top: 56px;
-    right: 12px;
-    max-width: min(380px, 100vw - 24px);
-  }
   .toast {
-    border-radius: var(--radius-card);
-    box-shadow: var(--shadow);
+    align-self: end;
+    max-width: min(380px, 100%);
   }
 </style>

@@ -5,6 +5,10 @@
   import Callout from "../design/Callout.svelte";
   import Failure from "../design/Failure.svelte";
   import { report } from "../design/toasts.svelte";
+  import { sessionList } from "../sessions/list.svelte";
+
+  // What keeps the whole window from the host is in the banner, and is no mistake in the file.
+  const problem = $derived(setup.problem?.message === sessionList.problem?.message ? null : setup.problem);
 
   function open(path: string) {
     const line = Number(/, line (\d+):/.exec(setup.problem?.message ?? "")?.[1] ?? 1);
@@ -12,7 +16,7 @@
   }
 </script>
 
-<Failure problem={setup.problem}>
+<Failure {problem}>
   <div class="line wrap">
     {#if setup.state}
       {const path = $derived(setup.state.settingsPath)}

@@ -81,6 +81,28 @@ test("a reload and a reconnect mid-hold both show the hold as it is now", async 
   await expect(page.getByRole("alert")).toHaveCount(0);
 });
 
+test("a Stop that is lost with the connection says so under the banner, in words that stay true", async ({
+  page,
+  holdfast,
+  fake,
+}) => {
+  const line = await cable(page);
+  await open(page, holdfast, await holding(holdfast, fake));
+  line.plugged = false;
+  line.drop();
+  const alerts = page.getByRole("alert");
+  await expect(alerts).toContainText("Reconnecting");
+  await button(page, "Stop waiting").click();
+  await expect(alerts).toHaveText([/Reconnecting.*cannot be reached/s, /may not have been carried out/]);
+  const [banner, toast] = await alerts.evaluateAll((all) => all.map((alert) => alert.getBoundingClientRect().toJSON()));
+  expect(toast.top).toBeGreaterThan(banner.bottom);
+
+  line.plugged = true;
+  await expect(alerts).toHaveText([/may not have been carried out/]);
+  await button(page, "Dismiss").click();
+  await expect(alerts).toHaveCount(0);
+});
+
 test("a task reads Stopping… until it really ends, and its sibling carries on", async ({ page, holdfast, fake }) => {
   fake.handle("_session/async_task/stop", () => ({ stopped: true }));
   await open(page, holdfast, await holding(holdfast, fake, ["Build", "Tests"]));
