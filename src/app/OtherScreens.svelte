@@ -1,6 +1,7 @@
 <!-- @component Every screen but the first. They are most of the views' code, so the start does not wait for them. -->
 <script lang="ts">
   import AgentsScreen from "../agents/AgentsScreen.svelte";
+  import RescueDialog from "../changes/RescueDialog.svelte";
   import MachinesScreen from "../machines/MachinesScreen.svelte";
   import OutputDialog from "../output/OutputDialog.svelte";
   import { shown } from "../output/shown.svelte";
@@ -25,3 +26,4 @@
   <SettingsScreen />
 {/if}
 {#if shown.output}<OutputDialog {...shown.output} />{/if}
+<RescueDialog />

@@ -7,6 +7,7 @@
   import Callout from "../design/Callout.svelte";
   import { firstClick } from "../design/clicks";
   import Dialog from "../design/Dialog.svelte";
+  import { showRescues } from "./RescueDialog.svelte";
 
   let { sessionId, worktree, onremoved }: { sessionId?: SessionId; worktree: Worktree; onremoved: () => void } =
     $props();
@@ -14,8 +15,6 @@
   const removing = new Attempt();
   const unsaved = $derived(removing.problem?.code === "needs_confirmation");
   let asking = $state(false);
-  /** Where commits have been kept. */
-  let rescues = $state<string[]>([]);
 
   function onclose() {
     [asking, removing.problem] = [false, null];
@@ -23,26 +22,16 @@
 
   async function remove(confirmed: boolean) {
     await removing.run(async () => {
-      rescues = await call("remove_worktree", { sessionId, path: worktree.path, confirmed });
-      if (rescues.length === 0) finish();
+      showRescues(await call("remove_worktree", { sessionId, path: worktree.path, confirmed }));
+      onclose();
+      onremoved();
     });
-  }
-
-  function finish() {
-    rescues = [];
-    onclose();
-    onremoved();
   }
 </script>
 
 <Button variant="quiet" icon={Trash} label="Remove the worktree" onclick={() => (asking = true)} />
 
-{#if rescues.length > 0}
-  <Dialog title="The worktree is removed" onclose={finish}>
-    {#each rescues as rescue (rescue)}<p class="verbatim">{rescue}</p>{/each}
-    {#snippet actions()}<Button onclick={finish}>Done</Button>{/snippet}
-  </Dialog>
-{:else if asking}
+{#if asking}
   <Dialog title="Remove the worktree?" {onclose}>
     <p>
       The folder of <strong>{worktree.branch}</strong> is deleted. Its sessions can then be read, but not continued.
