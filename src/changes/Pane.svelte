@@ -31,6 +31,9 @@
   }
 </script>
 
+<!-- A button that has gone, or is disabled while it works, leaves the focus nowhere. -->
+<svelte:document onkeydown={(event) => event.target === document.body && onkeydown(event)} />
+
 <!-- What the user did in a terminal or an editor shows when they come back. -->
 <svelte:window onfocus={() => review.refresh()} />
 

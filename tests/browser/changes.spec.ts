@@ -154,6 +154,9 @@ test("the panel says why a part does not work, and asks for trust", async ({ pag
   await expect(button(panel(page), "Commit")).toBeDisabled();
   await button(panel(page), "Trust this command").click();
   await expect(button(panel(page), "Trust this command")).toBeHidden();
+  // The focus has gone with the button.
+  await page.keyboard.press("Escape");
+  await expect(panel(page)).toBeHidden();
   await holdfast.ok("send", session.id, "Thanks");
   expect(sandbox.has("../ran")).toBe(true);
 
