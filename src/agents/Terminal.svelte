@@ -48,7 +48,7 @@
 </div>
 <input
   aria-label="Terminal input"
-  placeholder="Type or paste here. Enter and the arrow keys work too."
+  placeholder="Type or paste here. Enter and arrows work."
   autocomplete="off"
   spellcheck="false"
   {onkeydown}

@@ -51,7 +51,7 @@
     >
       {#each stretches as [name, each] (name)}<option value={name}>{labelOf(each)}</option>{/each}
     </select>
-    <span class="muted small grow truncate">{file ? counted(files.length, "file") : ""}</span>
+    <span class="count muted small">{file ? counted(files.length, "file") : ""}</span>
     {#if file}
       <Button icon={Undo} onclick={() => (undo = { sessionId, stretch, paths: null })}>
         {{ since: "Undo all", turn: "Undo turn", undo: "Take back" }[stretch.type]}
@@ -90,6 +90,9 @@
     max-width: 55%;
     padding-block: 3px;
     font-weight: 500;
+  }
+  .count {
+    flex: 1 0 auto;
   }
   .notices {
     flex: none;

@@ -16,8 +16,10 @@
       {const slash = $derived(file.path.lastIndexOf("/") + 1)}
       <button class="line" aria-current={file.path === shown} title={file.path} onclick={() => onshow(file.path)}>
         <span class="letter mono {file.change}" aria-hidden="true">{LETTERS[file.change]}</span>
-        <span class="grow truncate">
-          <span class="muted">{file.path.slice(0, slash)}</span>{file.path.slice(slash)}
+        <span class="path grow">
+          <span class="muted truncate">{file.path.slice(0, slash)}</span><span class="name truncate">
+            {file.path.slice(slash)}
+          </span>
         </span>
         <span class="visually-hidden">{file.change}</span>
         {#if file.content !== "text"}
@@ -49,6 +51,14 @@
   button:hover,
   [aria-current="true"] {
     background: var(--bg-hover);
+  }
+  /* The folder is cut short before the name is. */
+  .path {
+    display: flex;
+  }
+  .name {
+    flex: none;
+    max-width: 100%;
   }
   .letter {
     color: var(--warning);

@@ -65,7 +65,7 @@
   }
   .file {
     min-height: 26px;
-    padding-inline: 12px;
+    padding: 2px 12px;
   }
   .verb {
     width: 48px;

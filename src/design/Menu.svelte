@@ -47,7 +47,14 @@
     const left = button.left + width + MARGIN <= innerWidth ? button.left : button.right - width;
     menu.style.left = `${Math.max(MARGIN, left)}px`;
     menu.style.top = `${Math.max(MARGIN, fitsBelow ? button.bottom + MARGIN : button.top - height - MARGIN)}px`;
+  }
+
+  function show(list: HTMLElement) {
+    place();
     (entries().find((entry) => entry.ariaChecked === "true") ?? entries()[0])?.focus();
+    const observer = new ResizeObserver(place);
+    for (const resizing of [list, document.body]) observer.observe(resizing);
+    return () => observer.disconnect();
   }
 
   function onkeydown(event: KeyboardEvent) {
@@ -74,7 +81,7 @@
   ontoggle={(event) => (open = event.newState === "open")}
 >
   {#if open}
-    <div role="none" {@attach place}>
+    <div role="none" {@attach show}>
       {#each items as item, index (keyOf(item, index))}
         <button
           type="button"

@@ -76,7 +76,11 @@ test("Send now reads as one turn", async ({ page, holdfast, fake }) => {
   await expect(transcript(page)).not.toContainText("You stopped");
 });
 
-test("an open menu keeps the focus on its item when another is added above it", async ({ page, holdfast, fake }) => {
+test("an open menu keeps the focus on its item when another is added, and stays in a window that shrinks", async ({
+  page,
+  holdfast,
+  fake,
+}) => {
   const session = await holdfast.start("Hello", { agent: "fake" });
   await session.settled();
   await open(page, holdfast, session);
@@ -86,6 +90,8 @@ test("an open menu keeps the focus on its item when another is added above it", 
   (await fake.session()).startTask("build", "Run the build");
   await expect(page.getByRole("menuitem", { name: "Run the build" })).toBeVisible();
   await expect(page.getByRole("menuitem", { name: "Delete…" })).toBeFocused();
+  await page.setViewportSize({ width: 400, height: 760 });
+  await expect(page.getByRole("menu")).toBeInViewport({ ratio: 1 });
 });
 
 test("a message marked for after background work waits for the hold", async ({ page, holdfast, fake }) => {
