@@ -24,7 +24,9 @@
         <Dot activity={session.activity === "idle" ? "waiting" : session.activity} />
         <a class="truncate" href={sessionHref(session.id)}>{session.title}</a>
         <span class="muted small truncate grow">
-          {[withMachine(pathEnd(session.cwd), session), session.statusLine].filter(Boolean).join(" · ")}
+          {[withMachine(pathEnd(session.project ?? session.cwd), session), session.statusLine]
+            .filter(Boolean)
+            .join(" · ")}
         </span>
         {#if hold?.cap}<CapLeft sessionId={session.id} cap={hold.cap} />{/if}
       </div>

@@ -38,7 +38,7 @@
 
   const named = $derived(
     query.trim()
-      ? fittest(sessions, query, ({ title, cwd }) => `${title} ${pathEnd(cwd)}`)
+      ? fittest(sessions, query, ({ title, project, cwd }) => `${title} ${pathEnd(project ?? cwd)}`)
       : sessions.filter(({ id, archived }) => !archived && id !== shownSession()),
   );
   const entries: Entry[] = $derived([
@@ -110,10 +110,10 @@
     <Listbox id={listId} label="Results" items={entries} {active} group={({ group }) => group} onchoose={choose}>
       {#snippet children(entry)}
         {#if entry.group === "Sessions"}
-          {const { title, cwd, activity, archived } = $derived(entry.session)}
+          {const { title, project, cwd, activity, archived } = $derived(entry.session)}
           <span class="icon"><Dot {activity} /></span>
           <span class="truncate grow">{title}</span>
-          <span class="muted small truncate">{pathEnd(cwd)}{archived ? " · archived" : ""}</span>
+          <span class="muted small truncate">{pathEnd(project ?? cwd)}{archived ? " · archived" : ""}</span>
         {:else if entry.group === "Commands"}
           {const Icon = $derived(entry.command.icon ?? ChevronRight)}
           <span class="icon muted"><Icon size={14} aria-hidden="true" /></span>
