@@ -14,6 +14,7 @@
     ["cap_grace", "Time to finish", "How long a reply under way may go on once the wait is over."],
     ["grace", "Wait for a continuation", "How long an agent has to carry on after a task ends."],
     ["debounce", "Quiet time", "The silence that counts as idle, for agents that do not say so."],
+    ["goal_pause", "Pause in a goal", "How long after a reply Codex may still go on towards a goal."],
     ["warm_for", "Keep agents warm for", "How long an agent stays open after its session settles."],
   ] as const;
 

@@ -18,6 +18,7 @@ test("every setting is saved to the file as it is changed", async ({ page, holdf
     ["Time to finish", "30s", 'cap_grace = "30s"'],
     ["Wait for a continuation", "3s", '\ngrace = "3s"'],
     ["Quiet time", "500ms", 'debounce = "500ms"'],
+    ["Pause in a goal", "1s", 'goal_pause = "1s"'],
     ["Keep agents warm for", "1h", 'warm_for = "1h"'],
     ["Warm agents", "5", "warm_sessions = 5"],
   ];
