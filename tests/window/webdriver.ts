@@ -93,6 +93,8 @@ export class App {
   }
 
   async screenshot() {
+    // WebKit waits for the next paint, which a page at rest does not have.
+    await this.evaluate(() => void document.body.animate({ opacity: [1, 0.99] }, 2000));
     return Buffer.from(await this.#command("GET", "/screenshot"), "base64");
   }
 
