@@ -45,6 +45,8 @@ export const test = base.extend<{ machines: Machines }>({
           (link) => link.type === type,
         ),
       async bringBack(server) {
+        // Until this host has noticed the cut, it would call the old link connected.
+        await machines.link(server.name, "down");
         server.plug();
         await until(async () => (await holdfast.cli("machines", "connect", server.name)).status === 0);
       },
