@@ -44,6 +44,24 @@ test("any command that reaches `holdfast host stdio` will do", async ({ holdfast
   expect(own.stderr).toContain("leads back to this machine's own Holdfast");
 });
 
+test("connect answers with a try of its own, not with one that was already under way", async ({
+  holdfast,
+  sandbox,
+  machines,
+}) => {
+  const second = sandbox.job("second");
+  const script = `cd ${commandLine(sandbox.project)}; echo >> tries; try=$(wc -l < tries)
+    [ $try = 2 ] && ${second.command}; echo "Connection refused at try $try." >&2; exit 255`;
+  await holdfast.api();
+  await holdfast.cli("machines", "add", "box", "--command", commandLine("sh", "-c", script));
+  await second.started();
+
+  const connect = holdfast.cli("machines", "connect", "box");
+  await machines.link("box", "connecting");
+  second.finish();
+  expect((await connect).stderr).toMatch(/Connection refused at try [3-9]/);
+});
+
 test("an agent there gets that machine's environment and none of ours", async ({
   holdfast,
   sandbox,

@@ -9,7 +9,7 @@ use tokio::time::{Instant, sleep, timeout};
 
 use super::failure::{Failure, Remedy};
 use super::transport::{self, Transport};
-use super::{Link, Peer, copier, unsent};
+use super::{Entry, Link, Peer, copier, unsent};
 use crate::clock;
 use crate::host::Host;
 use crate::store::CopyChange;
@@ -26,6 +26,7 @@ pub async fn keep(host: Arc<Host>, peer: Arc<Peer>) {
     let mut pause = Duration::ZERO;
     loop {
         let began = Instant::now();
+        let was_down = matches!(host.machines.table().entry(&peer.name), Ok(Entry { link: Link::Down(_), .. }));
         let Err(failure) = follow(&host, &peer).await;
         tracing::info!("The link to {} ended: {}", peer.name, failure.problem);
         // A link that had been of use gets one quick try before the machine is called down.
@@ -37,6 +38,8 @@ pub async fn keep(host: Arc<Host>, peer: Arc<Peer>) {
         let quick = was_connected && pause.is_zero();
         let next = |link: &Link| match link {
             _ if quick => Some(Link::Connecting { since: Instant::now() }),
+            // The user has asked for a try since this one began, and waits for that one's outcome.
+            Link::Connecting { .. } if was_down => None,
             Link::Down(before) if *before == failure => None,
             _ => Some(Link::Down(failure)),
         };
