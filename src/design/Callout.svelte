@@ -18,12 +18,16 @@
 
   let { message, detail, level = "error", announce = true, children }: Props = $props();
   const Icon = $derived({ info: Info, warning: TriangleAlert, error: CircleAlert }[level]);
+  /** Every second one is a command or a name, which the host puts in backticks for the terminal's sake. */
+  const parts = $derived(message.split(/`([^`\n]+)`/));
 </script>
 
 <div class="callout {level}" role={announce ? "alert" : undefined}>
   <Icon size={15} aria-hidden="true" />
   <div class="stack grow">
-    <p class="verbatim">{message}</p>
+    <p class="verbatim">
+      {#each parts as part, index (index)}{#if index % 2}<code>{part}</code>{:else}{part}{/if}{/each}
+    </p>
     {#if detail && /^https:\/\/\S+$/.test(detail)}
       <p class="verbatim"><Link href={detail}>{detail}</Link></p>
     {:else if detail}
@@ -59,6 +63,11 @@
   .stack {
     gap: 8px;
     color: var(--text);
+  }
+  code {
+    padding-inline: 3px;
+    border-radius: 4px;
+    background: var(--bg);
   }
   pre {
     max-height: 150px;

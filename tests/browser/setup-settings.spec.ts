@@ -65,7 +65,9 @@ test("a mistake in the file takes the place of the form until it is mended", asy
   );
   await openSettings(page, (await holdfast.serve()).url);
   await until(() => reads);
-  await expect(page.getByRole("main").getByRole("alert")).toContainText(`${file}, line 2: unknown setting \`them\``);
+  const mistake = page.getByRole("main").getByRole("alert");
+  await expect(mistake).toContainText(`${file}, line 2: unknown setting them`);
+  await expect(mistake.getByRole("code").first()).toHaveText("them");
   await expect(page.getByRole("combobox")).toHaveCount(0);
   sandbox.write(file, 'theme = "dark"\n');
   await page.getByRole("button", { name: "Read it again" }).click();
