@@ -25,7 +25,7 @@
 <style>
   .alerts {
     position: absolute;
-    z-index: 2;
+    z-index: 4;
     inset: 56px 12px auto;
     pointer-events: none;
   }

@@ -33,20 +33,22 @@
 {:else}
   <div class="app">
     <Sidebar />
-    <main inert={drawer.open}>
+    <main>
       <Alerts />
-      {#if isFirstScreen}<NewSession />{/if}
-      {#if needsOthers}
-        {#await import("./OtherScreens.svelte") then { default: OtherScreens }}
-          <OtherScreens />
-        {:catch}
-          {#if !isFirstScreen}
-            <Empty title="This screen could not be loaded" text="The connection broke, or Holdfast has been updated.">
-              <Button onclick={() => location.reload()}>Try again</Button>
-            </Empty>
-          {/if}
-        {/await}
-      {/if}
+      <div class="screen" inert={drawer.open}>
+        {#if isFirstScreen}<NewSession />{/if}
+        {#if needsOthers}
+          {#await import("./OtherScreens.svelte") then { default: OtherScreens }}
+            <OtherScreens />
+          {:catch}
+            {#if !isFirstScreen}
+              <Empty title="This screen could not be loaded" text="The connection broke, or Holdfast has been updated.">
+                <Button onclick={() => location.reload()}>Try again</Button>
+              </Empty>
+            {/if}
+          {/await}
+        {/if}
+      </div>
     </main>
   </div>
   <Commands />
@@ -64,5 +66,8 @@
     flex-direction: column;
     min-width: 0;
     height: 100%;
+  }
+  .screen {
+    display: contents;
   }
 </style>

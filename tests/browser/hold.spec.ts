@@ -99,6 +99,9 @@ test("a Stop that is lost with the connection says so under the banner, in words
 
   line.plugged = true;
   await expect(alerts).toHaveText([/may not have been carried out/]);
+  // It is within reach over a phone's open drawer too.
+  await page.setViewportSize({ width: 400, height: 800 });
+  await button(page, "Show sessions").click();
   await button(page, "Dismiss").click();
   await expect(alerts).toHaveCount(0);
 });
