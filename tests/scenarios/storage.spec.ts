@@ -73,6 +73,14 @@ test("a deletion that a crash cut short is finished by the next host", async ({ 
   expect(left()).toEqual([]);
 });
 
+test("a deleted session is erased although its uploads cannot be", async ({ holdfast, sandbox, fake: _fake }) => {
+  const { session } = await withHistory(holdfast);
+  sandbox.write(`${sandbox.data}/attachments`, "Not a folder");
+
+  await holdfast.ok("delete", session.id);
+  expect(await sql(sandbox, "SELECT count(*) FROM session_messages")).toBe("0");
+});
+
 test("large rows come a few to a page, and reading and searching miss none", async ({ holdfast, fake }) => {
   const names = ["one", "two", "three", "four", "five"];
   fake.on("Write", (agent) => names.forEach((name) => agent.say(`Chapter ${name} ${"-".repeat(2 << 20)}`, name)));

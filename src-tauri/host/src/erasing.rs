@@ -11,7 +11,9 @@ impl Host {
         if let Err(error) = LogFile::remove(&self.paths.frame_log(id)) {
             tracing::warn!("The frame log of session {id} could not be removed: {error}");
         }
-        self.release_attachments(self.store.uploads_in_use(Some(id)).await?).await?;
+        if let Err(error) = self.release_attachments(self.store.uploads_in_use(Some(id)).await?).await {
+            tracing::warn!("The uploads of session {id} could not be removed: {error}");
+        }
         self.store.erase(id).await
     }
 
