@@ -177,7 +177,7 @@ for (const agent of [agents.codex, agents.codexV1]) {
     sandbox,
     model,
   }) => {
-    // On a busy machine Codex rests for longer between two rounds than the default allows.
+    // A stall of the machine between two rounds must not decide this.
     sandbox.settings({ hold: { goal_pause: "1h" } });
     const setGoal = tool("create_goal", { objective: "Leave no warning" }, "goals");
     model.on("Set yourself a goal", setGoal, "The goal is set.");

@@ -16,7 +16,7 @@ pub struct BackgroundHoldConfig {
     pub grace: Duration,
     /// The silence that ends a continuation, where the agent gives no signal.
     pub debounce: Duration,
-    /// Codex is idle for 5 to 75 ms between the rounds of a goal, and does not say that it has one.
+    /// Codex does not say that it has a goal. Between its rounds it is idle for 5 to 75 ms, or 150 ms on a busy machine.
     pub goal_pause: Duration,
     /// How long an agent with nothing to do is kept.
     pub warm_for: Duration,

@@ -106,7 +106,7 @@ impl Default for HoldSettings {
             cap_grace: Duration::from_mins(1),
             grace: Duration::from_secs(2),
             debounce: Duration::from_secs(2),
-            goal_pause: Duration::from_millis(150),
+            goal_pause: Duration::from_millis(250),
             warm_for: Duration::from_mins(10),
             warm_sessions: 3,
         }
