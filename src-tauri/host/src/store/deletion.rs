@@ -1,15 +1,12 @@
 //! Deleting a session in steps, so that a long one never keeps the others from the writer.
 
 use holdfast_api::{ApiResult, RowId, SessionId};
-use sqlx::{AssertSqlSafe, SqliteConnection, query, query_scalar};
+use sqlx::{SqliteConnection, query, query_scalar};
 
-use super::{Change, Result, Store, WRITER_CACHE, attempt};
+use super::search::{UNINDEXED_IN_A_STEP, unindex};
+use super::{Change, Result, Store, attempt};
 
 const ROWS_IN_A_STEP: usize = 500;
-/// The index notes deleted rows in a hash table, so each commit rewrites most of that, however few rows it has.
-const UNINDEXED_IN_A_STEP: usize = 16_000;
-/// Room for that table while a step lasts.
-const LARGE_CACHE: i32 = 16 * WRITER_CACHE;
 
 pub enum Step {
     Hide,
@@ -38,18 +35,6 @@ pub async fn apply(db: &mut SqliteConnection, id: &str, step: &Step) -> Result<(
     statements.execute(&mut *db).await?;
     query("PRAGMA incremental_vacuum").execute(db).await?;
     Ok(())
-}
-
-async fn unindex(db: &mut SqliteConnection, id: &str, from: RowId) -> Result<()> {
-    let cache = |size: i32| query(AssertSqlSafe(format!("PRAGMA cache_size = {size}"))).persistent(false);
-    let delete = query(
-        "DELETE FROM search_index WHERE rowid IN (
-             SELECT id FROM session_messages WHERE session_id = ? AND seq >= ? ORDER BY seq LIMIT ?)",
-    );
-    cache(LARGE_CACHE).execute(&mut *db).await?;
-    let deleted = delete.bind(id).bind(from.0).bind(UNINDEXED_IN_A_STEP as i64).execute(&mut *db).await;
-    cache(WRITER_CACHE).execute(db).await?;
-    Ok(deleted.map(drop)?)
 }
 
 impl Store {

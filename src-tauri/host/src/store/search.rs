@@ -3,12 +3,16 @@
 use std::collections::BTreeMap;
 
 use holdfast_api::*;
-use sqlx::{Sqlite, SqliteConnection, Transaction, query, query_as, query_scalar};
+use sqlx::{AssertSqlSafe, Sqlite, SqliteConnection, Transaction, query, query_as, query_scalar};
 
-use super::{Extent, Result, Store, StoredRow, attempt, json, rows};
+use super::{Extent, Result, Store, StoredRow, WRITER_CACHE, attempt, json, rows};
 
 /// Rows are read, and indexed, this many at a time.
 const BATCH: u32 = 128;
+/// The index notes deleted rows in a hash table, and a commit rewrites most of that, however few rows it has.
+pub const UNINDEXED_IN_A_STEP: usize = 16_000;
+/// FTS5's default: the number of parts of one size that it merges unasked.
+const AUTOMERGE: u32 = 4;
 
 pub enum Scope<'a> {
     All { before: Option<i64> },
@@ -88,17 +92,37 @@ pub async fn index(db: &mut SqliteConnection, entries: &[(i64, String)]) -> Resu
     Ok(())
 }
 
+async fn command(db: &mut SqliteConnection, name: &str, value: u32) -> Result<()> {
+    query("INSERT INTO search_index (search_index, rank) VALUES (?, ?)").bind(name).bind(value).execute(db).await?;
+    Ok(())
+}
+
+/// Takes one step's worth of a session's rows out of the index.
+pub async fn unindex(db: &mut SqliteConnection, session: &str, from: RowId) -> Result<()> {
+    let cache = |size: i32| query(AssertSqlSafe(format!("PRAGMA cache_size = {size}"))).persistent(false);
+    let delete = query(
+        "DELETE FROM search_index WHERE rowid IN (
+             SELECT id FROM session_messages WHERE session_id = ? AND seq >= ? ORDER BY seq LIMIT ?)",
+    );
+    // FTS5 would merge several pages for each deleted row, which can be all of the index in this one commit.
+    command(db, "automerge", 0).await?;
+    // Room for the hash table.
+    cache(16 * WRITER_CACHE).execute(&mut *db).await?;
+    let deleted = delete.bind(session).bind(from.0).bind(UNINDEXED_IN_A_STEP as i64).execute(&mut *db).await;
+    cache(WRITER_CACHE).execute(&mut *db).await?;
+    deleted?;
+    command(db, "automerge", AUTOMERGE).await
+}
+
 /// Rewrites a few pages of the parts of the index in which 1% of the rows or more are deleted.
 async fn tidy(db: &mut SqliteConnection) -> Result<()> {
-    let command =
-        |name, value: u32| query("INSERT INTO search_index (search_index, rank) VALUES (?, ?)").bind(name).bind(value);
     let changes = || query_scalar::<_, i64>("SELECT total_changes()");
-    command("deletemerge", 1).execute(&mut *db).await?;
+    command(db, "deletemerge", 1).await?;
     let before = changes().fetch_one(&mut *db).await?;
-    command("merge", 64).execute(&mut *db).await?;
+    command(db, "merge", 64).await?;
     // This is how FTS5 tells that it found work.
     let untidy = changes().fetch_one(&mut *db).await? - before >= 2;
-    command("deletemerge", 0).execute(&mut *db).await?;
+    command(db, "deletemerge", 0).await?;
     query("UPDATE search_progress SET untidy = ?; PRAGMA incremental_vacuum").bind(untidy).execute(db).await?;
     Ok(())
 }
