@@ -2,6 +2,7 @@
   import type { CommandCard, Row, SessionId, ToolCard, ToolStatus } from "../api";
   import Badge, { type Tone } from "../design/Badge.svelte";
   import Button from "../design/Button.svelte";
+  import Ticking from "../design/Ticking.svelte";
   import { nowBySecond } from "../format/clock";
   import { duration, ticking } from "../format/time";
   import PlainText from "../virtual/PlainText.svelte";
@@ -50,7 +51,7 @@
     </code>
     <div class="facts line">
       <Badge text={card.badge} tone={card.exitCode ? "danger" : TONES[tool.status]} />
-      {#if time}<span class="muted small digits">{time}</span>{/if}
+      {#if time}<span class="muted small"><Ticking text={time} /></span>{/if}
       {#if hasMore || expanded}
         <Button variant="quiet" aria-expanded={expanded} onclick={ontoggle}>
           {expanded ? "Show less" : "Show all"}

@@ -2,6 +2,7 @@
   import { call, type Cap, type SessionId } from "../api";
   import Menu from "../design/Menu.svelte";
   import { report } from "../design/toasts.svelte";
+  import Ticking from "../design/Ticking.svelte";
   import { nowBySecond } from "../format/clock";
   import { ticking } from "../format/time";
 
@@ -16,8 +17,8 @@
 </script>
 
 <span class="cap line">
-  <span class={["muted small digits", { near: leftMs <= NEAR_MS }]} title="When this runs out, the tasks are stopped">
-    {ticking(leftMs)} left{cap.type === "paused" ? ", paused" : ""}
+  <span class={["muted small", { near: leftMs <= NEAR_MS }]} title="When this runs out, the tasks are stopped">
+    <Ticking text={ticking(leftMs)} /> left{cap.type === "paused" ? ", paused" : ""}
   </span>
   <Menu label="Extend" variant="quiet" {items}><u>Extend</u></Menu>
 </span>

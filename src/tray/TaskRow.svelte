@@ -11,6 +11,7 @@
   import Button from "../design/Button.svelte";
   import { firstClick } from "../design/clicks";
   import Link from "../design/Link.svelte";
+  import Ticking from "../design/Ticking.svelte";
   import { nowBySecond } from "../format/clock";
   import { ticking } from "../format/time";
 
@@ -63,7 +64,7 @@
       </span>{/if}
     {#if task.keepRunning}<span class="kept"><Badge text="kept running" /></span>{/if}
     {#if task.detached}<span class="kept" title="Only its own Stop ends it"><Badge text="detached" /></span>{/if}
-    <span class="age muted small digits">{ticking(nowBySecond() - task.startedAt)}</span>
+    <span class="age muted small"><Ticking text={ticking(nowBySecond() - task.startedAt)} /></span>
     {#if !isHelper}
       <Button
         variant="quiet"

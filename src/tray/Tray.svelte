@@ -4,6 +4,7 @@
   import Button from "../design/Button.svelte";
   import { firstClick } from "../design/clicks";
   import Dot from "../design/Dot.svelte";
+  import Ticking from "../design/Ticking.svelte";
   import { nowBySecond } from "../format/clock";
   import { ticking } from "../format/time";
   import { stop } from "../session/session.svelte";
@@ -38,7 +39,7 @@
     <div class="words line wrap grow">
       <strong role="status">{controls.activityLabel}</strong>
       {#if controls.turnStartedAt !== null}
-        <span class="muted small digits">{ticking(nowBySecond() - controls.turnStartedAt)}</span>
+        <span class="muted small"><Ticking text={ticking(nowBySecond() - controls.turnStartedAt)} /></span>
       {:else if active && hold.cap}
         <CapLeft sessionId={session.id} cap={hold.cap} />
       {/if}
