@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { statSync } from "node:fs";
 import { expect, message, test } from "../harness/index.ts";
 
 const POSIX = { path: 'export PATH="$HOME/tools:$PATH"', forever: "while :; do :; done" };
@@ -40,6 +41,12 @@ for (const [shell, { path, forever }] of Object.entries(SHELLS)) {
     expect(env).toContain("GREETING=a=b\nc\n");
     expect(env).toContain(`PWD=${cwd}\n`);
     expect(env).not.toContain("HOLDFAST_FOLDER");
+  });
+
+  test(`an agent gets the umask of a ${shell} profile`, async ({ holdfast, sandbox, fake }) => {
+    writeProfile(sandbox, shell, `${path}\numask 027`, "");
+    await (await startFromDesktop({ holdfast, sandbox, fake })).says("OK.");
+    expect(statSync(`${sandbox.home}/env`).mode & 0o777).toBe(0o640);
   });
 
   test(`the PATH is found past a command that hangs a ${shell} profile`, async ({ holdfast, sandbox, fake }) => {

@@ -1,7 +1,6 @@
-import { execFileSync } from "node:child_process";
 import { readdirSync, statSync } from "node:fs";
 import { test } from "../changes/repository.ts";
-import { expect, message, until } from "../harness/index.ts";
+import { expect, until } from "../harness/index.ts";
 
 const modeOf = (file: string) => (statSync(file).mode & 0o777).toString(8);
 
@@ -34,29 +33,5 @@ for (const [host, caller, mode] of [
     for (const file of ["made-by-agent", "README.md", "made-by-hook"])
       expect(modeOf(`${tree}/${file}`), file).toBe(mode);
     expect(sandbox.read(`${tree}/made-by-agent`)).not.toContain("UMASK");
-  });
-}
-
-for (const [shell, profile] of Object.entries({
-  bash: ".bash_profile",
-  zsh: ".zprofile",
-  fish: ".config/fish/config.fish",
-})) {
-  test(`an agent that the app starts has the umask of the ${shell} profile`, async ({ holdfast, sandbox, fake }) => {
-    sandbox.env.SHELL = execFileSync("sh", ["-c", `command -v ${shell}`], { encoding: "utf8" }).trim();
-    sandbox.write(`${sandbox.home}/${profile}`, "umask 027\n");
-    // With this folder in place, fish starts no background job to fill it.
-    sandbox.write(`${sandbox.home}/.local/share/fish/generated_completions/none`, "");
-    const api = await holdfast.connect({ loginShell: true });
-    const agent = { type: "command", command: maker(sandbox, fake) };
-    const { id } = await api.call("create_session", {
-      cwd: sandbox.project,
-      agent,
-      message: message("Hi"),
-      options: {},
-    });
-
-    await holdfast.session(id).says("OK.");
-    expect(modeOf(`${sandbox.project}/made-by-agent`)).toBe("640");
   });
 }
